@@ -1,0 +1,740 @@
+/* libcorregen: clusters samples seen in several views whose pairing is partly wrong, and says
+ * which pairs are wrong. C99 and C++.
+ *
+ * Rules for the whole interface:
+ *  - A call that can fail returns a corregen_status; corregen_last_error() names the cause.
+ *  - A struct starts with its size and only grows at the end. Start one as
+ *    `corregen_scores scores = CORREGEN_INIT(scores);`, which zeroes the other fields.
+ *  - Pointers are borrowed for the call unless a comment says otherwise. Plain `float *` matrices
+ *    are row-major without padding, and the host owns them.
+ *  - A failed create or load leaves NULL. Freeing NULL is fine.
+ *  - A NULL `allocator` means malloc; NULL `settings` mean the defaults. Both are copied.
+ *  - Separate handles work from separate threads, and any number of threads may share a handle
+ *    through calls that take it as const.
+ *  - Callbacks run on the calling thread. One that returns anything but CORREGEN_OK ends the call,
+ *    which returns that status. Callbacks must not throw or longjmp. */
+#ifndef CORREGEN_H
+#define CORREGEN_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CORREGEN_VERSION "1.0.0"
+
+#if defined(__GNUC__)
+#define CORREGEN_API __attribute__((visibility("default")))
+#else
+#define CORREGEN_API
+#endif
+
+/* clang-format off */
+#ifdef __cplusplus
+#define CORREGEN_INIT(variable) [] { decltype(variable) s{}; s.size = sizeof s; return s; }()
+#else
+#define CORREGEN_INIT(variable) {.size = sizeof(variable)}
+#endif
+/* clang-format on */
+
+/* Input past a limit is refused with CORREGEN_ERROR_LIMIT. Later releases may raise them. */
+#define CORREGEN_MAX_VIEWS    16
+#define CORREGEN_MAX_ROWS     2000000000
+#define CORREGEN_MAX_COLUMNS  16777216
+#define CORREGEN_MAX_BATCH    32768
+#define CORREGEN_MAX_CLUSTERS 4096
+/* Of one view's encoder. */
+#define CORREGEN_MAX_PARAMETERS 1000000000
+
+/* ---- Status and version --------------------------------------------------------------------- */
+
+typedef enum corregen_status {
+    CORREGEN_OK = 0,
+    CORREGEN_ERROR_ARGUMENT = 1, /* a NULL, a wrong shape, a buffer too small */
+    CORREGEN_ERROR_SETTING = 2,  /* an unknown key or a bad value */
+    CORREGEN_ERROR_DATA = 3,     /* a NaN, unequal row counts, too few rows */
+    CORREGEN_ERROR_LIMIT = 4,
+    CORREGEN_ERROR_MEMORY = 5,
+    CORREGEN_ERROR_STATE = 6,   /* calls in the wrong order */
+    CORREGEN_ERROR_NUMERIC = 7, /* a loss or gradient that is not finite */
+    CORREGEN_ERROR_IO = 8,
+    CORREGEN_ERROR_FORMAT = 9,    /* a damaged model or checkpoint, or one from a later release */
+    CORREGEN_ERROR_CALLBACK = 10, /* for a host's callback to return */
+    CORREGEN_STOPPED = 11         /* for a progress callback to return; the run can go on later */
+} corregen_status;
+
+CORREGEN_API const char *corregen_version(void);
+
+/* One line on this thread's latest failure, valid until its next one. */
+CORREGEN_API const char *corregen_last_error(void);
+
+typedef struct corregen_system {
+    size_t size;
+    const char *kernels;     /* what the setting kernels=auto picks */
+    const char *blas_config; /* OpenBLAS's version and build */
+    const char *blas_core;   /* OpenBLAS's kernel */
+    /* NULL, or the value of OPENBLAS_CORETYPE to set because OpenBLAS has fallen back to kernels
+     * far older than this CPU. */
+    const char *better_blas_core;
+    int32_t threads; /* what the setting threads=0 picks */
+} corregen_system;
+
+CORREGEN_API corregen_status corregen_system_describe(corregen_system *system);
+
+/* ---- Memory and streams --------------------------------------------------------------------- */
+
+/* `allocate` returns memory aligned as malloc's, or NULL. */
+typedef struct corregen_allocator {
+    size_t size;
+    void *user;
+    void *(*allocate)(void *user, size_t bytes);
+    void (*release)(void *user, void *memory);
+} corregen_allocator;
+
+typedef struct corregen_writer {
+    size_t size;
+    void *user;
+    corregen_status (*write)(void *user, const void *bytes, size_t count);
+} corregen_writer;
+
+/* `read` stores up to `capacity` bytes and their number in `*count`; 0 means the end. */
+typedef struct corregen_reader {
+    size_t size;
+    void *user;
+    corregen_status (*read)(void *user, void *bytes, size_t capacity, size_t *count);
+} corregen_reader;
+
+/* ---- Matrices ------------------------------------------------------------------------------- */
+
+typedef enum corregen_kind {
+    CORREGEN_DENSE = 0,
+    CORREGEN_CSR = 1
+} corregen_kind;
+
+typedef enum corregen_type {
+    CORREGEN_FLOAT32 = 0,
+    CORREGEN_FLOAT64 = 1
+} corregen_type;
+
+/* A borrowed view of the host's numbers. As a view of samples, a row that is all NaN, or that
+ * `present` marks 0, is absent; any other NaN or infinity is refused. */
+typedef struct corregen_matrix {
+    size_t size;
+    int32_t kind; /* a corregen_kind */
+    int32_t type; /* a corregen_type */
+    int64_t rows;
+    int64_t columns;
+    const void *values;
+    /* Dense: cell (i, j) is values[i * row_stride + j * column_stride]. */
+    int64_t row_stride;
+    int64_t column_stride;
+    /* CSR: row i is entries row_starts[i] to row_starts[i + 1] - 1, columns strictly rising. */
+    const int64_t *row_starts;
+    const int32_t *column_indices;
+    const uint8_t *present; /* NULL, or a flag for each row */
+} corregen_matrix;
+
+/* A view of row-major floats. Inline, so that it carries the size that the host compiled with. */
+static inline corregen_matrix corregen_matrix_of(const float *values, int64_t rows, int64_t columns)
+{
+    corregen_matrix matrix;
+    memset(&matrix, 0, sizeof matrix);
+    matrix.size = sizeof matrix;
+    matrix.rows = rows;
+    matrix.columns = columns;
+    matrix.values = values;
+    matrix.row_stride = columns;
+    matrix.column_stride = 1;
+    return matrix;
+}
+
+/* ---- Data: the views of a set of samples ---------------------------------------------------- */
+
+typedef struct corregen_data corregen_data;
+
+/* Processes that train one model together, each on its own shard of the rows. Every process makes
+ * the same calls in the same order, with the same settings. */
+typedef struct corregen_group {
+    size_t size;
+    void *user;
+    int32_t rank; /* from 0 */
+    int32_t ranks;
+    /* Replaces `values` by their sum over the processes, with the same bits in each. */
+    corregen_status (*sum)(void *user, void *values, int64_t count, corregen_type type);
+} corregen_group;
+
+/* Rows that the host hands over on request, so that they need never be in memory together. */
+typedef struct corregen_source {
+    size_t size;
+    void *user;
+    int64_t rows;
+    int32_t views;
+    const int64_t *columns; /* of each view */
+    /* Describes in `batch` the `count` named rows of a view, in that order. The memory stays valid
+     * until the next call. If `read` is NULL the data is only a shape: a trainer can take steps on
+     * it with preprocess=none, and nothing else can use it. */
+    corregen_status (*read)(void *user, int32_t view, const int64_t *rows, int64_t count,
+                            corregen_matrix *batch);
+} corregen_source;
+
+/* Both creates read every row once, to check it. The numbers are not copied: they, and any `user`
+ * pointer, must outlive the handle. */
+CORREGEN_API corregen_status corregen_data_create(const corregen_matrix *const *views,
+                                                  int32_t view_count,
+                                                  const corregen_allocator *allocator,
+                                                  corregen_data **data);
+CORREGEN_API corregen_status corregen_data_create_streamed(const corregen_source *source,
+                                                           const corregen_allocator *allocator,
+                                                           corregen_data **data);
+CORREGEN_API void corregen_data_free(corregen_data *data);
+
+/* Makes `data` this process's shard of a larger set. Choosing settings, training and clustering
+ * then speak for the whole group; results are still for this shard's rows. */
+CORREGEN_API corregen_status corregen_data_join(corregen_data *data, const corregen_group *group);
+
+/* ---- Settings ------------------------------------------------------------------------------- */
+
+typedef struct corregen_settings corregen_settings;
+
+/* New settings are the `compact` preset. docs/settings.md lists the keys. */
+CORREGEN_API corregen_status corregen_settings_create(const corregen_allocator *allocator,
+                                                      corregen_settings **settings);
+CORREGEN_API corregen_status corregen_settings_copy(const corregen_settings *original,
+                                                    const corregen_allocator *allocator,
+                                                    corregen_settings **settings);
+CORREGEN_API void corregen_settings_free(corregen_settings *settings);
+
+/* Values are text in the C locale: "0.2", "256,256", "row". */
+CORREGEN_API corregen_status corregen_settings_set(corregen_settings *settings, const char *key,
+                                                   const char *value);
+CORREGEN_API corregen_status corregen_settings_set_number(corregen_settings *settings,
+                                                          const char *key, double value);
+
+/* No value's text needs more bytes than this. */
+#define CORREGEN_SETTING_CAPACITY 512
+CORREGEN_API corregen_status corregen_settings_get(const corregen_settings *settings,
+                                                   const char *key, char *value, size_t capacity);
+CORREGEN_API corregen_status corregen_settings_get_number(const corregen_settings *settings,
+                                                          const char *key, double *value);
+
+/* Both leave alone the keys that the host has set. The presets, "paper" and "compact", never
+ * change; `auto` looks at a bounded sample of the data and may choose better in a later release. */
+CORREGEN_API corregen_status corregen_settings_preset(corregen_settings *settings,
+                                                      const char *name);
+CORREGEN_API corregen_status corregen_settings_auto(corregen_settings *settings,
+                                                    const corregen_data *data);
+
+typedef enum corregen_setting_type {
+    CORREGEN_SETTING_INTEGER = 0,
+    CORREGEN_SETTING_REAL = 1,
+    CORREGEN_SETTING_CHOICE = 2
+} corregen_setting_type;
+
+typedef struct corregen_setting {
+    size_t size;
+    const char *key;
+    const char *help;
+    const char *default_value;
+    const char *choices; /* comma-separated, or NULL for a number */
+    double minimum;      /* inclusive, of a number */
+    double maximum;
+    int32_t type;      /* a corregen_setting_type */
+    int32_t max_items; /* above 1 for a comma-separated list */
+} corregen_setting;
+
+CORREGEN_API int32_t corregen_setting_count(void);
+CORREGEN_API corregen_status corregen_setting_describe(int32_t index, corregen_setting *setting);
+
+/* ---- Fitting in one call -------------------------------------------------------------------- */
+
+typedef struct corregen_model corregen_model;
+
+/* Where results go. Each pointer may be NULL, and what is not asked for is not computed. */
+typedef struct corregen_results {
+    size_t size;
+
+    /* One for each row. A sample that is absent from every view has cluster -1 and a NaN. */
+    int32_t *cluster;
+    float *confidence; /* 1 - d1/d2 for the distances to its own centre and the next, at least 0 */
+
+    /* The pair audit, rows x views. Entry (i, v) is about row i of view 0 and of view v. It is NaN,
+     * or -1, for v = 0 and where an absent row leaves it undefined. */
+    float *match_probability; /* that the two rows are rightly paired */
+    int64_t *best_partner;    /* the row of view v that fits view 0's row best */
+    float *unalignable;       /* 0 to 1: how sure that view 0's row has no counterpart in view v */
+
+    /* One for each view; 0 and reliable for view 0. */
+    double *mismatch_rate;
+    uint8_t *mismatch_rate_reliable; /* 0 where the views say too little about each other */
+
+    /* What was clustered, rows x corregen_model_info.embedding_columns: into a buffer, or in rising
+     * blocks of rows to a callback, which needs neither the memory nor the width beforehand. */
+    float *embedding;
+    int64_t embedding_capacity; /* in floats */
+    void *user;
+    corregen_status (*take_embedding)(void *user, int64_t first_row, int64_t rows, int64_t columns,
+                                      const float *values);
+} corregen_results;
+
+/* Trains on the views and clusters their rows. `clusters` is the cluster count, or 0 to follow the
+ * setting `clusters`, which by default lets the data choose. NULL settings mean `auto` here.
+ * `results` and `model` may each be NULL. */
+CORREGEN_API corregen_status corregen_fit(const corregen_matrix *const *views, int32_t view_count,
+                                          int32_t clusters, const corregen_settings *settings,
+                                          const corregen_allocator *allocator,
+                                          const corregen_results *results, corregen_model **model);
+
+/* ---- Encoders ------------------------------------------------------------------------------- */
+
+typedef enum corregen_role {
+    CORREGEN_ONLINE = 0,
+    CORREGEN_TARGET = 1
+} corregen_role;
+
+typedef enum corregen_mode {
+    CORREGEN_TRAINING = 0,
+    CORREGEN_INFERENCE = 1
+} corregen_mode;
+
+/* A host's own encoder for one view: an online network and its momentum copy, the target. A step
+ * calls momentum_update, forward for the target and then for the online network, backward and
+ * update. The library keeps the predictor, and the host's `user` for as long as the trainer or any
+ * model made from it lives. */
+typedef struct corregen_encoder_ops {
+    size_t size;
+    void *user;
+    /* `input` is rows x columns, preprocessed, and stays valid until backward. `output` is
+     * rows x the setting `embedding`. */
+    corregen_status (*forward)(void *user, corregen_role role, corregen_mode mode,
+                               const float *input, int64_t rows, int64_t columns, float *output);
+    /* The loss's gradient at the output of the latest online forward in training mode. */
+    corregen_status (*backward)(void *user, const float *output_gradient, int64_t rows);
+    corregen_status (*update)(void *user, double learning_rate);
+    /* target = momentum * target + (1 - momentum) * online */
+    corregen_status (*momentum_update)(void *user, double momentum);
+    /* Needed only to save and load a model or a checkpoint. */
+    corregen_status (*save)(void *user, const corregen_writer *writer);
+    corregen_status (*load)(void *user, const corregen_reader *reader);
+} corregen_encoder_ops;
+
+/* A named array of an encoder or a trainer, such as "online.view0.block1.weight" (outputs x
+ * inputs). The host may read and write it in place between calls, for as long as its owner lives.
+ */
+typedef struct corregen_tensor {
+    size_t size;
+    char name[64];
+    int64_t rows;
+    int64_t columns;
+    float *values;
+    float *gradient; /* from the latest backward pass; NULL for what is not trained */
+} corregen_tensor;
+
+/* The built-in encoder, useful alone: an MLP with batch norm and dropout, its target, and Adam.
+ * Reads hidden, embedding, dropout and seed. Its tensors are named like "online.block0.weight". */
+typedef struct corregen_encoder corregen_encoder;
+
+CORREGEN_API corregen_status corregen_encoder_create(const corregen_settings *settings,
+                                                     int64_t columns, int64_t max_batch,
+                                                     const corregen_allocator *allocator,
+                                                     corregen_encoder **encoder);
+CORREGEN_API void corregen_encoder_free(corregen_encoder *encoder);
+CORREGEN_API corregen_status corregen_encoder_forward(corregen_encoder *encoder, corregen_role role,
+                                                      corregen_mode mode,
+                                                      const corregen_matrix *input, float *output);
+CORREGEN_API corregen_status corregen_encoder_backward(corregen_encoder *encoder,
+                                                       const corregen_matrix *output_gradient);
+CORREGEN_API corregen_status corregen_encoder_update(corregen_encoder *encoder,
+                                                     double learning_rate);
+CORREGEN_API corregen_status corregen_encoder_momentum_update(corregen_encoder *encoder,
+                                                              double momentum);
+CORREGEN_API corregen_status corregen_encoder_tensor(corregen_encoder *encoder, const char *name,
+                                                     corregen_tensor *tensor);
+
+/* ---- Training step by step, or through callbacks -------------------------------------------- */
+
+typedef struct corregen_trainer corregen_trainer;
+
+typedef struct corregen_progress {
+    size_t size;
+    int64_t epoch; /* finished epochs */
+    int64_t epochs;
+    int64_t step; /* finished steps, over all epochs */
+    int64_t steps;
+    double loss;          /* of the latest step */
+    double epoch_loss;    /* the mean over the latest finished epoch */
+    double learning_rate; /* of the latest step */
+    int32_t warming_up;   /* whether the latest step took Q = I */
+    int32_t epoch_ended;  /* whether an epoch has ended since the latest step */
+} corregen_progress;
+
+/* One of a step's views x views problems: the queries of one view against the keys of another, or
+ * of the same. Absent rows are left out. */
+typedef struct corregen_posterior {
+    size_t size;
+    int32_t query_view;
+    int32_t key_view;
+    int64_t rows;
+    int64_t columns;
+    int64_t dimensions;
+    const int64_t *query_rows; /* the samples' row numbers */
+    const int64_t *key_rows;
+    const float *queries;    /* rows x dimensions, of unit length */
+    const float *keys;       /* columns x dimensions, of unit length */
+    const float *query_mass; /* the marginals; each sums to 1 */
+    const float *key_mass;
+    float *q; /* rows x columns; the host may overwrite it before the M-step */
+} corregen_posterior;
+
+/* Each member may be NULL, for the built-in behaviour. */
+typedef struct corregen_callbacks {
+    size_t size;
+    void *user;
+    /* After each step of corregen_trainer_run, and again after each epoch. It may read the trainer
+     * and save a checkpoint. */
+    corregen_status (*progress)(void *user, corregen_trainer *trainer,
+                                const corregen_progress *progress);
+    /* Replaces the E-step after warm-up: fills problem->q. */
+    corregen_status (*e_step)(void *user, const corregen_posterior *problem);
+    /* Replaces the GMM's sample weights: one for each named row, at least 0, on any scale. */
+    corregen_status (*marginals)(void *user, int32_t view, const int64_t *rows, int64_t count,
+                                 float *weights);
+    /* One for each view; a NULL entry keeps the built-in encoder. */
+    const corregen_encoder_ops *const *encoders;
+} corregen_callbacks;
+
+/* One view's part of a step. Views may bring different rows; equal numbers are the given pairs. */
+typedef struct corregen_batch {
+    size_t size;
+    const int64_t *rows;                    /* the row number of each row of `features` */
+    const corregen_matrix *features;        /* raw: the trainer preprocesses them */
+    const corregen_matrix *target_features; /* NULL, or other rows for the target encoder */
+} corregen_batch;
+
+/* Fits the preprocessing and allocates all that steps need. `data` gives the total rows and must
+ * outlive the trainer; the setting `batch_size` is the largest batch. `callbacks` may be NULL. */
+CORREGEN_API corregen_status corregen_trainer_create(const corregen_settings *settings,
+                                                     const corregen_data *data,
+                                                     const corregen_callbacks *callbacks,
+                                                     const corregen_allocator *allocator,
+                                                     corregen_trainer **trainer);
+CORREGEN_API void corregen_trainer_free(corregen_trainer *trainer);
+
+/* Trains to the end of the schedule, from wherever the trainer stands. */
+CORREGEN_API corregen_status corregen_trainer_run(corregen_trainer *trainer);
+
+/* The rows that the schedule wants for the next step, valid until the epoch ends. `*count` is 0
+ * when the epoch has no step left. A host may as well choose its own rows. */
+CORREGEN_API corregen_status corregen_trainer_next_rows(corregen_trainer *trainer,
+                                                        const int64_t **rows, int64_t *count);
+
+/* A step is an E-step and then an M-step; an M-step is backward and then update. `batches` has one
+ * entry for each view. A step allocates nothing, and one that fails leaves the parameters of the
+ * built-in networks as they were. `loss` may be NULL. */
+CORREGEN_API corregen_status corregen_trainer_step(corregen_trainer *trainer,
+                                                   const corregen_batch *const *batches,
+                                                   double *loss);
+CORREGEN_API corregen_status corregen_trainer_e_step(corregen_trainer *trainer,
+                                                     const corregen_batch *const *batches);
+CORREGEN_API corregen_status corregen_trainer_m_step(corregen_trainer *trainer, double *loss);
+CORREGEN_API corregen_status corregen_trainer_backward(corregen_trainer *trainer, double *loss);
+CORREGEN_API corregen_status corregen_trainer_update(corregen_trainer *trainer);
+
+/* Refits the marginals if the schedule says so, and starts the next epoch. */
+CORREGEN_API corregen_status corregen_trainer_end_epoch(corregen_trainer *trainer);
+
+/* A problem of the latest E-step, valid until the next one. */
+CORREGEN_API corregen_status corregen_trainer_posterior(corregen_trainer *trainer,
+                                                        int32_t query_view, int32_t key_view,
+                                                        corregen_posterior *posterior);
+
+/* Each overrides the schedule until it is given a negative value. */
+CORREGEN_API corregen_status corregen_trainer_set_rate(corregen_trainer *trainer, double rate);
+CORREGEN_API corregen_status corregen_trainer_set_warmup(corregen_trainer *trainer,
+                                                         int32_t warming_up);
+
+/* A view's sample weights, one for each row of the data. */
+CORREGEN_API corregen_status corregen_trainer_get_weights(const corregen_trainer *trainer,
+                                                          int32_t view, float *weights);
+CORREGEN_API corregen_status corregen_trainer_set_weights(corregen_trainer *trainer, int32_t view,
+                                                          const float *weights);
+
+/* Names start with "online", "target" or "predictor". */
+CORREGEN_API corregen_status corregen_trainer_tensor(corregen_trainer *trainer, const char *name,
+                                                     corregen_tensor *tensor);
+CORREGEN_API int32_t corregen_trainer_tensor_count(const corregen_trainer *trainer);
+CORREGEN_API corregen_status corregen_trainer_tensor_at(corregen_trainer *trainer, int32_t index,
+                                                        corregen_tensor *tensor);
+
+/* Between steps: t = unit(f'(x)) and p = unit(g(f'(x))) of raw rows, in inference mode. Each output
+ * is NULL or rows x the setting `embedding`, with zeros for an absent row. */
+CORREGEN_API corregen_status corregen_trainer_embed(corregen_trainer *trainer, int32_t view,
+                                                    const corregen_matrix *features,
+                                                    float *embedding, float *prediction);
+
+CORREGEN_API corregen_status corregen_trainer_progress(const corregen_trainer *trainer,
+                                                       corregen_progress *progress);
+/* Valid as long as the trainer. */
+CORREGEN_API const corregen_settings *corregen_trainer_settings(const corregen_trainer *trainer);
+
+/* Clusters the trainer's data with the networks as they stand. `results` and `model` may each be
+ * NULL. The model does not depend on the trainer. */
+CORREGEN_API corregen_status corregen_trainer_finish(corregen_trainer *trainer,
+                                                     const corregen_results *results,
+                                                     corregen_model **model);
+
+/* A checkpoint holds the whole training state between two steps; a run resumed from it gives the
+ * bits of an unbroken one. Loading refuses other data. Of `settings` it reads only threads, kernels
+ * and blas_threads. Saving to a path replaces the file in one move or not at all. */
+CORREGEN_API corregen_status corregen_trainer_save(const corregen_trainer *trainer,
+                                                   const corregen_writer *writer);
+CORREGEN_API corregen_status corregen_trainer_save_file(const corregen_trainer *trainer,
+                                                        const char *path);
+CORREGEN_API corregen_status corregen_trainer_load(const corregen_reader *reader,
+                                                   const corregen_settings *settings,
+                                                   const corregen_data *data,
+                                                   const corregen_callbacks *callbacks,
+                                                   const corregen_allocator *allocator,
+                                                   corregen_trainer **trainer);
+CORREGEN_API corregen_status corregen_trainer_load_file(const char *path,
+                                                        const corregen_settings *settings,
+                                                        const corregen_data *data,
+                                                        const corregen_callbacks *callbacks,
+                                                        const corregen_allocator *allocator,
+                                                        corregen_trainer **trainer);
+
+/* ---- The fitted model ----------------------------------------------------------------------- */
+
+/* The pointers are valid as long as the model. */
+typedef struct corregen_model_info {
+    size_t size;
+    int32_t views;
+    int32_t clusters;
+    int32_t clusters_found;  /* fewer than `clusters` if there were too few distinct rows */
+    int32_t candidate_count; /* cluster counts that were tried; 0 if the host gave the count */
+    const int32_t *candidates;
+    const double *candidate_scores; /* higher is better */
+    const int64_t *columns;         /* of each view */
+    int64_t embedding_columns;
+    const float *centers;   /* clusters x embedding_columns */
+    int64_t reference_rows; /* training rows that the model keeps, to compare new rows with */
+    const corregen_settings *settings;
+} corregen_model_info;
+
+CORREGEN_API corregen_status corregen_model_describe(const corregen_model *model,
+                                                     corregen_model_info *info);
+CORREGEN_API void corregen_model_free(corregen_model *model);
+
+/* Assigns and audits new rows. A row's cluster never depends on the rows predicted with it. Of
+ * `settings` it reads only threads, kernels and blas_threads. */
+CORREGEN_API corregen_status corregen_model_predict(const corregen_model *model,
+                                                    const corregen_data *data,
+                                                    const corregen_settings *settings,
+                                                    const corregen_results *results);
+
+/* Keeps the networks, but takes the column statistics and the clusters from `data`. Of `settings`
+ * it reads also seed and clusters, where the host has set them. `results` and `reclustered` may
+ * each be NULL. */
+CORREGEN_API corregen_status corregen_model_recluster(const corregen_model *model,
+                                                      const corregen_data *data,
+                                                      const corregen_settings *settings,
+                                                      const corregen_results *results,
+                                                      corregen_model **reclustered);
+
+/* Saving to a path replaces the file in one move or not at all. Saving to memory always stores the
+ * size needed in `*bytes`; pass a NULL buffer to ask for it. */
+CORREGEN_API corregen_status corregen_model_save(const corregen_model *model,
+                                                 const corregen_writer *writer);
+CORREGEN_API corregen_status corregen_model_save_file(const corregen_model *model,
+                                                      const char *path);
+CORREGEN_API corregen_status corregen_model_save_memory(const corregen_model *model, void *buffer,
+                                                        size_t capacity, size_t *bytes);
+
+/* `callbacks` is NULL unless the model was trained with the host's encoders. */
+CORREGEN_API corregen_status corregen_model_load(const corregen_reader *reader,
+                                                 const corregen_callbacks *callbacks,
+                                                 const corregen_allocator *allocator,
+                                                 corregen_model **model);
+CORREGEN_API corregen_status corregen_model_load_file(const char *path,
+                                                      const corregen_callbacks *callbacks,
+                                                      const corregen_allocator *allocator,
+                                                      corregen_model **model);
+CORREGEN_API corregen_status corregen_model_load_memory(const void *buffer, size_t bytes,
+                                                        const corregen_callbacks *callbacks,
+                                                        const corregen_allocator *allocator,
+                                                        corregen_model **model);
+
+/* ---- The mathematics alone, for a host with its own networks -------------------------------- */
+
+/* Reads temperature, softmax, posterior, beta, rho, sinkhorn_reg and sinkhorn_rounds. Queries
+ * (N x D) and keys (M x D) are scaled to unit length inside; row i of each is the given pair. */
+typedef struct corregen_objective corregen_objective;
+
+typedef enum corregen_relation {
+    CORREGEN_ACROSS_VIEWS = 0,
+    CORREGEN_WITHIN_VIEW = 1
+} corregen_relation;
+
+CORREGEN_API corregen_status corregen_objective_create(const corregen_settings *settings,
+                                                       int64_t max_batch, int64_t dimensions,
+                                                       const corregen_allocator *allocator,
+                                                       corregen_objective **objective);
+CORREGEN_API void corregen_objective_free(corregen_objective *objective);
+
+/* The E-step: fills `q`, N x M. Weights are on any scale; NULL means uniform. */
+CORREGEN_API corregen_status corregen_objective_posterior(
+    corregen_objective *objective, corregen_relation relation, const corregen_matrix *queries,
+    const corregen_matrix *keys, const float *query_weights, const float *key_weights, float *q);
+
+/* The M-step's loss, and if `gradient` is not NULL its gradient at the queries as given, N x D. */
+CORREGEN_API corregen_status corregen_objective_loss(corregen_objective *objective,
+                                                     const corregen_matrix *queries,
+                                                     const corregen_matrix *keys,
+                                                     const corregen_matrix *q, double *loss,
+                                                     float *gradient);
+
+/* ---- Transport with virtual samples --------------------------------------------------------- */
+
+/* Reads sinkhorn_reg, sinkhorn_rounds, sinkhorn_tolerance and rho. */
+typedef struct corregen_transport corregen_transport;
+
+typedef struct corregen_transport_report {
+    size_t size;
+    int32_t rounds;
+    int32_t converged;     /* the marginal error met the tolerance, or without one, u stood still */
+    double marginal_error; /* the sum of |row sum - mass|, the virtual row included */
+    double mass;           /* exchanged between real samples */
+} corregen_transport_report;
+
+CORREGEN_API corregen_status corregen_transport_create(const corregen_settings *settings,
+                                                       int64_t max_rows, int64_t max_columns,
+                                                       const corregen_allocator *allocator,
+                                                       corregen_transport **transport);
+CORREGEN_API void corregen_transport_free(corregen_transport *transport);
+
+/* The masses are single rows or columns with equal sums; NULL means uniform with sum 1. Outputs may
+ * be NULL: `plan` has the cost's shape, and `virtual_share` is the share of each row's mass that
+ * went to the virtual sample. */
+CORREGEN_API corregen_status corregen_transport_solve(corregen_transport *transport,
+                                                      const corregen_matrix *cost,
+                                                      const corregen_matrix *row_mass,
+                                                      const corregen_matrix *column_mass,
+                                                      float *plan, float *virtual_share,
+                                                      corregen_transport_report *report);
+
+/* ---- GMM marginals -------------------------------------------------------------------------- */
+
+/* A Gaussian mixture with diagonal covariances. Reads seed, the gmm_ keys and marginal_momentum. */
+typedef struct corregen_gmm corregen_gmm;
+
+/* The pointers are valid until the next fit. */
+typedef struct corregen_gmm_report {
+    size_t size;
+    int32_t rounds;
+    int32_t converged;
+    double mean_log_likelihood; /* of the fitted parameters */
+    const float *weights;       /* components */
+    const float *means;         /* components x columns */
+    const float *variances;     /* components x columns */
+} corregen_gmm_report;
+
+CORREGEN_API corregen_status corregen_gmm_create(const corregen_settings *settings,
+                                                 int32_t components, int64_t max_rows,
+                                                 int64_t columns,
+                                                 const corregen_allocator *allocator,
+                                                 corregen_gmm **gmm);
+CORREGEN_API void corregen_gmm_free(corregen_gmm *gmm);
+
+/* Starts from equal weights and the given means and variances, components x columns. NULL means
+ * are chosen by greedy k-means++; NULL variances are gmm_added_variance. `report` may be NULL. */
+CORREGEN_API corregen_status corregen_gmm_fit(corregen_gmm *gmm, const corregen_matrix *points,
+                                              const corregen_matrix *start_means,
+                                              const corregen_matrix *start_variances,
+                                              corregen_gmm_report *report);
+
+/* Each row's most probable component and the paper's sample weight, for which the components'
+ * shares are those of the fitted rows. Either output may be NULL. */
+CORREGEN_API corregen_status corregen_gmm_predict(corregen_gmm *gmm, const corregen_matrix *points,
+                                                  int32_t *component, float *sample_weights);
+
+/* Moves `stored` towards the rows' sample weights by marginal_momentum. If `first`, it sets every
+ * one to their mean instead. */
+CORREGEN_API corregen_status corregen_gmm_update_weights(corregen_gmm *gmm,
+                                                         const corregen_matrix *points,
+                                                         int32_t first, float *stored);
+
+/* ---- k-means -------------------------------------------------------------------------------- */
+
+typedef enum corregen_metric {
+    CORREGEN_EUCLIDEAN = 0,
+    CORREGEN_COSINE = 1
+} corregen_metric;
+
+typedef struct corregen_kmeans_report {
+    size_t size;
+    int32_t rounds; /* of the best start */
+    int32_t converged;
+    int32_t clusters_found; /* fewer than asked for if there are too few distinct rows */
+    double inertia;         /* the sum of squared distances, between unit vectors for cosine */
+} corregen_kmeans_report;
+
+/* The best of kmeans_starts runs of at most kmeans_rounds, from greedy k-means++. If `starts` is
+ * not NULL, each `clusters` rows of it start one run instead. Outputs may be NULL: `cluster` has
+ * one entry for each row, and `centers` is clusters x columns. */
+CORREGEN_API corregen_status corregen_kmeans(const corregen_matrix *points, int32_t clusters,
+                                             corregen_metric metric, const corregen_matrix *starts,
+                                             const corregen_settings *settings,
+                                             const corregen_allocator *allocator, int32_t *cluster,
+                                             float *centers, corregen_kmeans_report *report);
+
+/* ---- Scores and the paper's noise ----------------------------------------------------------- */
+
+/* Shares, not percentages. */
+typedef struct corregen_scores {
+    size_t size;
+    double accuracy; /* under the best one-to-one matching of clusters to classes */
+    double nmi;      /* over the arithmetic mean of the entropies */
+    double ari;
+    double fowlkes_mallows;
+    double cmr; /* the category-level mismatch ratio, of the classes alone */
+} corregen_scores;
+
+/* Labels are names: any values, at most CORREGEN_MAX_CLUSTERS distinct ones on each side. */
+CORREGEN_API corregen_status corregen_score_clusters(const int32_t *classes,
+                                                     const int32_t *clusters, int64_t rows,
+                                                     const corregen_allocator *allocator,
+                                                     corregen_scores *scores);
+
+/* CAR: the share of rows i with classes[i] = partner_classes[partners[i * stride]], among those
+ * whose partner is not -1. For view v of an audit, pass best_partner + v and the view count. */
+CORREGEN_API corregen_status corregen_score_partners(const int32_t *classes,
+                                                     const int32_t *partner_classes,
+                                                     const int64_t *partners, int64_t stride,
+                                                     int64_t rows, double *car);
+
+/* The area under the ROC curve of values[i * stride] for telling the `positive` rows from the
+ * rest, NaNs left out. It is NaN if only one kind remains. */
+CORREGEN_API corregen_status corregen_score_auc(const float *values, int64_t stride,
+                                                const uint8_t *positive, int64_t rows,
+                                                const corregen_allocator *allocator, double *auc);
+
+/* Permutes floor(ratio * rows) random rows among themselves: row i of the mismatched view is row
+ * origin[i] of the clean one. Give each view its own seed. */
+CORREGEN_API corregen_status corregen_noise_mismatch(int64_t rows, double ratio, uint64_t seed,
+                                                     const corregen_allocator *allocator,
+                                                     int64_t *origin);
+
+/* Adds Gaussian noise, with each column's own mean and deviation, to floor(ratio * rows) random
+ * rows in place. Absent rows stay absent. `corrupted` is NULL or gets a flag for each row. */
+CORREGEN_API corregen_status corregen_noise_corrupt(float *values, int64_t rows, int64_t columns,
+                                                    double ratio, uint64_t seed,
+                                                    const corregen_allocator *allocator,
+                                                    uint8_t *corrupted);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
