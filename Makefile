@@ -2,6 +2,11 @@ BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
+# Each included fragment adds its own Debian packages and test targets.
+PACKAGES := build-essential pkg-config libopenblas-dev
+CHECK_PACKAGES :=
+CHECKS :=
+
 VERSION := $(shell sed -n 's/^\#define CORREGEN_VERSION "\(.*\)"/\1/p' include/corregen.h)
 SONAME := libcorregen.so.1
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
@@ -15,7 +20,7 @@ LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 LIB_CFLAGS = -Ilib -fPIC -fvisibility=hidden -fopenmp -fno-math-errno $(call system_cflags,openblas)
 LIB_LIBS = $(shell $(PKG_CONFIG) --libs openblas) -fopenmp -lm
 
-.PHONY: all library clean
+.PHONY: all library check clean
 all: library
 library: $(BUILD)/libcorregen.a $(BUILD)/libcorregen.so
 
@@ -41,6 +46,10 @@ $(BUILD)/$(SONAME): $(LIB_OBJECTS) pkgconfig/corregen.map
 
 $(BUILD)/libcorregen.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
+
+include $(wildcard src/input/input.mk src/tool.mk tests/*.mk tests/*/*.mk)
+
+check: $(CHECKS)
 
 clean:
 	$(RM) -r $(BUILD)

@@ -1,0 +1,26 @@
+#include "runner.h"
+
+#include <stdlib.h>
+
+enum {
+    HANG_SECONDS = 300
+};
+
+TCase *add_case(Suite *suite, const char *name)
+{
+    TCase *test_case = tcase_create(name);
+    tcase_set_timeout(test_case, HANG_SECONDS);
+    suite_add_tcase(suite, test_case);
+    return test_case;
+}
+
+/* Check forks each test, and libgomp hangs in a child forked after it has run. So nothing that
+ * computes may be called here or in test_suite(). */
+int main(void)
+{
+    SRunner *runner = srunner_create(test_suite());
+    srunner_run_all(runner, CK_ENV);
+    int passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
+    srunner_free(runner);
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
