@@ -1,0 +1,52 @@
+#include "input/options.h"
+
+/* Values are taken as file names are, byte for byte, so that the locale plays no part. */
+#define TEXT G_OPTION_ARG_FILENAME
+#define FLAG G_OPTION_ARG_NONE
+
+GOptionEntry *input_options_entries(input_options *options)
+{
+    const GOptionEntry entries[] = {
+        {"views", 0, 0, TEXT, &options->views, "Pick and order the views, counted from 0: 1,0",
+         "LIST"},
+        {"labels", 0, 0, TEXT, &options->labels, "The true classes, used only for scores", "FILE"},
+        {"header", 0, 0, FLAG, &options->header, "Each table's first row names its columns", NULL},
+        {"no-header", 0, 0, FLAG, &options->no_header, "Each table's first row is a sample", NULL},
+        {"id-column", 0, 0, TEXT, &options->id_column,
+         "The column of sample names: a name, a number from 0, last or none", "COLUMN"},
+        {"label-column", 0, 0, TEXT, &options->label_column,
+         "The column of true classes: a name, a number from 0 or last", "COLUMN"},
+        {"drop-columns", 0, 0, TEXT, &options->drop_columns, "Columns to leave out: age,3-5,last",
+         "LIST"},
+        {"transpose", 0, 0, FLAG, &options->transpose, "The views have a column for each sample",
+         NULL},
+        {"decimal", 0, 0, TEXT, &options->decimal,
+         "The tables' decimal mark, where they leave it open: point or comma", "MARK"},
+        {"encoding", 0, 0, TEXT, &options->encoding,
+         "The tables' encoding, if not UTF-8: windows-1252, utf-16, ...", "NAME"},
+        {"view-variables", 0, 0, TEXT, &options->view_variables,
+         "The variables of a .mat file that hold the views", "LIST"},
+        {"label-variable", 0, 0, TEXT, &options->label_variable,
+         "The variable of a .mat file that holds the true classes", "NAME"},
+        G_OPTION_ENTRY_NULL,
+    };
+    return g_memdup2(entries, sizeof entries);
+}
+
+GOptionGroup *input_options_group(input_options *options)
+{
+    GOptionGroup *group =
+        g_option_group_new("input", "Input Options:", "Show the input options", NULL, NULL);
+    g_autofree GOptionEntry *entries = input_options_entries(options);
+    g_option_group_add_entries(group, entries);
+    return group;
+}
+
+void input_options_clear(input_options *options)
+{
+    g_autofree GOptionEntry *entries = input_options_entries(options);
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++)
+        if (entry->arg == TEXT)
+            g_free(*(char **)entry->arg_data);
+    *options = (input_options){0};
+}
