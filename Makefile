@@ -1,6 +1,19 @@
-BUILD ?= build
+# `make help` lists the targets. Everything is built under $(BUILD).
+#
+# `make deps check` starts without a compiler or pkg-config, so here and in the included fragments
+# only recipes and `=` variables may ask either of them.
+
+BUILD ?= build$(if $(SANITIZE),/sanitize)
 PKG_CONFIG ?= pkg-config
+PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2 -g
+
+ifdef SANITIZE
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+override CFLAGS += $(SANITIZERS)
+override CXXFLAGS += $(SANITIZERS)
+endif
 
 # Each included fragment adds its own Debian packages and test targets.
 PACKAGES := build-essential pkg-config libopenblas-dev
@@ -20,16 +33,18 @@ LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 LIB_CFLAGS = -Ilib -fPIC -fvisibility=hidden -fopenmp -fno-math-errno $(call system_cflags,openblas)
 LIB_LIBS = $(shell $(PKG_CONFIG) --libs openblas) -fopenmp -lm
 
-.PHONY: all library check clean
-all: library
-library: $(BUILD)/libcorregen.a $(BUILD)/libcorregen.so
+.PHONY: all library check deps clean help
+.DELETE_ON_ERROR:
+all: library ## Build the library and the tool
+library: $(BUILD)/libcorregen.a $(BUILD)/libcorregen.so ## Build the library alone
 
 # Only the kernels fuse multiplies and adds, and only these two files use newer instructions.
+AVX2_CFLAGS := -mavx2 -mfma
+AVX512_CFLAGS := -mavx512f -mavx512dq -mfma
+on_x86 = $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),$(1))
 $(BUILD)/obj/lib/kernels/%.o: KERNEL_CFLAGS += -ffp-contract=fast
-ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine)),)
-$(BUILD)/obj/lib/kernels/avx2.o: KERNEL_CFLAGS += -mavx2 -mfma
-$(BUILD)/obj/lib/kernels/avx512.o: KERNEL_CFLAGS += -mavx512f -mavx512dq -mfma
-endif
+$(BUILD)/obj/lib/kernels/avx2.o: KERNEL_CFLAGS += $(call on_x86,$(AVX2_CFLAGS))
+$(BUILD)/obj/lib/kernels/avx512.o: KERNEL_CFLAGS += $(call on_x86,$(AVX512_CFLAGS))
 
 $(BUILD)/obj/lib/%.o: lib/%.c
 	@mkdir -p $(@D)
@@ -47,11 +62,33 @@ $(BUILD)/$(SONAME): $(LIB_OBJECTS) pkgconfig/corregen.map
 $(BUILD)/libcorregen.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
-include $(wildcard src/input/input.mk src/tool.mk tests/*.mk tests/*/*.mk)
+include $(wildcard src/input/input.mk src/tool.mk) examples/examples.mk pkgconfig/install.mk
+include $(wildcard tests/*.mk tests/*/*.mk) .ci/lint.mk
 
-check: $(CHECKS)
+check: all $(CHECKS) ## Run the tests; with SANITIZE=1, under ASan and UBSan
 
-clean:
+# `deps` fetches what the goals beside it need, and alone what the tests need.
+GOALS := $(or $(filter-out deps,$(MAKECMDGOALS)),check)
+NEEDED = $(sort $(PACKAGES) $(if $(filter check% lint%,$(GOALS)),$(CHECK_PACKAGES)) \
+                            $(if $(filter format lint%,$(GOALS)),$(LINT_PACKAGES)))
+APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get
+
+deps: ## Install the Debian packages that the other goals need, as in `make deps demo`
+	@if ! command -v apt-get >/dev/null; then \
+	    echo "There is no apt here. Install your system's counterparts of these Debian packages:"; \
+	    printf '  %s\n' $(NEEDED); \
+	elif dpkg-query -Wf '$${db:Status-Status}\n' $(NEEDED) 2>&1 | grep -qvx installed; then \
+	    $(APT) update && $(APT) install -y --no-install-recommends $(NEEDED); \
+	fi
+
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+clean: ## Remove all that was built
 	$(RM) -r $(BUILD)
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 -include $(LIB_OBJECTS:.o=.d)
