@@ -1,0 +1,158 @@
+#include "cli/arguments.h"
+
+#include "cli/suggest.h"
+
+#include <string.h>
+
+/* Values are taken byte for byte, as file names are, so that the locale plays no part. */
+#define VALUE  G_OPTION_ARG_FILENAME
+#define VALUES G_OPTION_ARG_FILENAME_ARRAY
+#define SWITCH G_OPTION_ARG_NONE
+
+static void add_options(GOptionContext *context, arguments *args, unsigned families, gboolean *help)
+{
+    const struct {
+        unsigned family;
+        GOptionEntry entry;
+    } options[] = {
+        {OPTIONS_RUN, {"out", 'o', 0, VALUE, &args->out, "The folder for the results", "DIR"}},
+        {OPTIONS_RUN,
+         {"clusters", 'k', 0, VALUE, &args->clusters, "The number of clusters, or auto", "K"}},
+        {OPTIONS_PRESET,
+         {"preset", 0, 0, VALUE, &args->preset, "auto (the default), compact or paper", "NAME"}},
+        {OPTIONS_RUN,
+         {"set", 0, 0, VALUES, &args->assignments, "Change a setting; may be repeated",
+          "KEY=VALUE"}},
+        {OPTIONS_RECLUSTER,
+         {"recluster", 0, 0, SWITCH, &args->recluster,
+          "Take the column statistics and clusters from the new rows", NULL}},
+        {OPTIONS_NOISE,
+         {"mismatch", 0, 0, VALUE, &args->mismatch, "Shares of rows to swap (default 0)", "R,..."}},
+        {OPTIONS_NOISE,
+         {"corrupt", 0, 0, VALUE, &args->corrupt, "Shares of rows to add noise to (default 0)",
+          "R,..."}},
+        {OPTIONS_NOISE,
+         {"runs", 0, 0, VALUE, &args->runs, "Runs for each pair of shares (default 5)", "N"}},
+        {OPTIONS_CHECKPOINT,
+         {"checkpoint", 0, 0, VALUE, &args->checkpoint, "Keep saving the training state here",
+          "FILE"}},
+        {OPTIONS_CHECKPOINT,
+         {"checkpoint-every", 0, 0, VALUE, &args->checkpoint_every,
+          "The time between checkpoints (default 60)", "SECONDS"}},
+        {OPTIONS_CHECKPOINT,
+         {"resume", 0, 0, VALUE, &args->resume, "Go on from this checkpoint", "FILE"}},
+        {OPTIONS_RUN, {"seed", 0, 0, VALUE, &args->seed, "The random seed (default 0)", "N"}},
+        {OPTIONS_RUN,
+         {"threads", 0, 0, VALUE, &args->threads, "The threads to use (default: all)", "N"}},
+        {OPTIONS_RUN,
+         {"quiet", 'q', 0, SWITCH, &args->quiet, "Print only errors and warnings", NULL}},
+        {0, {"help", 'h', 0, SWITCH, help, "Print this help", NULL}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+        if ((families & options[i].family) == options[i].family)
+            g_option_context_add_main_entries(
+                context, (GOptionEntry[]){options[i].entry, G_OPTION_ENTRY_NULL}, NULL);
+    if (families & OPTIONS_INPUT)
+        g_option_context_add_group(context, input_options_group(&args->input));
+}
+
+static char *shell_line(char **words)
+{
+    GString *line = g_string_new("corregen");
+    for (; *words; words++) {
+        bool plain =
+            **words &&
+            !(*words)[strspn(*words, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,/:@%")];
+        g_autofree char *word = plain ? g_strdup(*words) : g_shell_quote(*words);
+        g_string_append_printf(line, " %s", word);
+    }
+    return g_string_free(line, FALSE);
+}
+
+/* A copy of `words` in which -k5 is spelt as GOption understands it. */
+static char **spell_out(char **words)
+{
+    char **copy = g_strdupv(words);
+    for (char **word = copy; *word && !g_str_equal(*word, "--"); word++)
+        if (g_str_has_prefix(*word, "-k") && (*word)[2]) {
+            g_autofree char *joined = *word;
+            *word = g_strconcat("--clusters=", joined + (joined[2] == '=' ? 3 : 2), NULL);
+        }
+    return copy;
+}
+
+/* GOption does not list its entries, but its help names each of them. */
+static bool fail_option(const char *word, const char *option_help, const char *name, GError **error)
+{
+    g_auto(GStrv) tokens = g_strsplit_set(option_help, " =\n", -1);
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (char **token = tokens; *token; token++)
+        if (g_str_has_prefix(*token, "--"))
+            g_ptr_array_add(known, *token);
+    g_ptr_array_add(known, NULL);
+    g_autofree char *typed = g_strndup(word, strcspn(word, "="));
+    g_autofree char *lister = g_strdup_printf("corregen %s --help", name);
+    return fail_unknown(error, "option", typed, (const char *const *)known->pdata, lister);
+}
+
+/* What parsing left over is files, unknown options and perhaps a "--". */
+static bool take_files(arguments *args, char **rest, const char *option_help, GError **error)
+{
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    bool options_ended = false;
+    for (; *rest; rest++) {
+        if (options_ended || **rest != '-' || g_str_equal(*rest, "-"))
+            g_strv_builder_add(files, *rest);
+        else if (g_str_equal(*rest, "--"))
+            options_ended = true;
+        else
+            return fail_option(*rest, option_help, args->command, error);
+    }
+    args->files = g_strv_builder_end(files);
+    return true;
+}
+
+bool arguments_parse(arguments *args, const command *chosen, char **words, GError **error)
+{
+    args->command = chosen->name;
+    args->line = shell_line(words);
+
+    g_autofree char *program = g_strconcat("corregen ", chosen->name, NULL);
+    g_set_prgname(program);
+    gboolean help = FALSE;
+    g_autoptr(GOptionContext) context = g_option_context_new(chosen->synopsis);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_set_ignore_unknown_options(context, TRUE);
+    add_options(context, args, chosen->options, &help);
+
+    g_auto(GStrv) rest = spell_out(words);
+    if (!g_option_context_parse_strv(context, &rest, error))
+        return false;
+    g_option_context_set_summary(context, chosen->summary);
+    g_autofree char *option_help = g_option_context_get_help(context, FALSE, NULL);
+    if (help) {
+        args->help = g_strconcat(option_help, "Examples:\n", chosen->examples, NULL);
+        return true;
+    }
+    return take_files(args, rest + 1, option_help, error);
+}
+
+void arguments_clear(arguments *args)
+{
+    char *strings[] = {args->line,   args->help,    args->out,      args->clusters,
+                       args->seed,   args->threads, args->preset,   args->checkpoint,
+                       args->resume, args->runs,    args->mismatch, args->checkpoint_every,
+                       args->corrupt};
+    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
+        g_free(strings[i]);
+    g_strfreev(args->files);
+    g_strfreev(args->assignments);
+    input_options_clear(&args->input);
+}
+
+bool argument_number(const char *text, double minimum, double maximum, double *number)
+{
+    char *end = NULL;
+    *number = g_ascii_strtod(text, &end);
+    return end != text && !*end && *number >= minimum && *number <= maximum;
+}

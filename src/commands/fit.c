@@ -1,0 +1,63 @@
+#include "cli/interrupt.h"
+#include "commands/commands.h"
+#include "output/outcome.h"
+#include "run/training.h"
+
+static corregen_trainer *start_or_resume(const job *work, training *watcher, GError **error)
+{
+    if (!work->args->resume)
+        return training_create(watcher, &work->asked, work->data, error);
+    corregen_callbacks callbacks = training_callbacks(watcher);
+    return checkpoint_resume(watcher->saver, &callbacks, error);
+}
+
+static bool train_and_publish(corregen_trainer *trainer, outcome *result, const history *past,
+                              GError **error)
+{
+    if (!library_ok(corregen_trainer_run(trainer), error) || !outcome_begin(result, error))
+        return false;
+    g_autoptr(corregen_model) model = NULL;
+    corregen_status status = corregen_trainer_finish(trainer, &result->found.results, &model);
+    return outcome_end(result, status, error) && outcome_publish(result, model, past, error);
+}
+
+static bool fit(const arguments *args, GError **error)
+{
+    g_auto(job) work = {0};
+    g_auto(checkpoint) saver = {0};
+    g_auto(outcome) result = {0};
+    if (!job_init(&work, args, error) || !checkpoint_init(&saver, &work, error))
+        return false;
+    if (!request_gives(&work.asked, "clusters") && !args->resume)
+        return FAIL_USAGE(error, "fit needs -k: the number of clusters, or auto");
+    if (!job_read(&work, args->files, error) || !outcome_init(&result, &work, true, error) ||
+        !checkpoint_check_path(&saver, error))
+        return false;
+
+    g_autoptr(history) past = history_new();
+    training watcher = {
+        .bar = {.out = &work.out, .label = "training"}, .saver = &saver, .past = past};
+    g_autoptr(corregen_trainer) trainer = start_or_resume(&work, &watcher, error);
+    if (!trainer)
+        return false;
+    interrupt_catch();
+    job_announce(&work);
+    if (train_and_publish(trainer, &result, past, error))
+        return true;
+    if (interrupt_requested())
+        checkpoint_rescue(&saver, trainer, error);
+    return false;
+}
+
+const command fit_command = {
+    .name = "fit",
+    .synopsis = "VIEW... -k K|auto --out DIR",
+    .summary = "Train on the views, cluster their samples and find the wrong pairs.",
+    .examples = "  corregen fit images.csv captions.csv -k 10 --out results\n"
+                "  corregen fit a.npy b.npy -k auto --labels classes.csv --out results\n"
+                "  corregen fit Scene_15.mat --views 1,0 -k 15 --preset paper --out scenes\n"
+                "  corregen fit a.npy b.npy -k 50 --set epochs=100 --checkpoint state --out long\n"
+                "  corregen fit a.npy b.npy --resume state --out long\n",
+    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_PRESET | OPTIONS_CHECKPOINT,
+    .run = fit,
+};

@@ -1,0 +1,89 @@
+#include "cli/interrupt.h"
+#include "commands/commands.h"
+#include "output/outcome.h"
+
+#include <inttypes.h>
+
+/* Refuses a setting that would be ignored. */
+static bool check_request(const job *work, GError **error)
+{
+    if (!work->args->files[1])
+        return FAIL_USAGE(error, "predict needs a model and then the views");
+    for (int32_t i = 0; i < corregen_setting_count(); i++) {
+        const char *key = setting_at(i).key;
+        if (!request_gives(&work->asked, key) || setting_is_about_the_machine(key) ||
+            g_str_equal(key, "seed"))
+            continue;
+        if (!g_str_equal(key, "clusters"))
+            return FAIL_USAGE(error, "the model fixes the setting %s; only fit can change it", key);
+        if (!work->args->recluster)
+            return FAIL_USAGE(error, "the model fixes the clusters; -k needs --recluster");
+    }
+    return true;
+}
+
+static corregen_model *load_model(const char *path, GError **error)
+{
+    corregen_model *model = NULL;
+    if (!library_ok(corregen_model_load_file(path, NULL, NULL, &model), error))
+        g_prefix_error(error, "cannot load the model %s: ", path);
+    return model;
+}
+
+static bool check_shapes(const corregen_model *model, const dataset *input, GError **error)
+{
+    corregen_model_info info = CORREGEN_INIT(info);
+    if (!library_ok(corregen_model_describe(model, &info), error))
+        return false;
+    if (input->view_count != info.views)
+        return FAIL(error, "the model was trained on %d views, but %d were given", info.views,
+                    input->view_count);
+    for (int32_t v = 0; v < info.views; v++)
+        if (input->views[v].matrix.columns != info.columns[v])
+            return FAIL(error, "%s has %" PRId64 " columns, but the model's view %d has %" PRId64,
+                        input->views[v].name, input->views[v].matrix.columns, v, info.columns[v]);
+    return true;
+}
+
+static corregen_status recluster(const corregen_model *model, const job *work,
+                                 const corregen_results *results, corregen_model **reclustered)
+{
+    /* Left alone, the library would take the seed of the model's fit. */
+    if (!request_gives(&work->asked, "seed"))
+        corregen_settings_set(work->asked.settings, "seed", "0");
+    return corregen_model_recluster(model, work->data, work->asked.settings, results, reclustered);
+}
+
+static bool predict(const arguments *args, GError **error)
+{
+    g_auto(job) work = {0};
+    g_auto(outcome) result = {0};
+    if (!job_init(&work, args, error) || !check_request(&work, error))
+        return false;
+    g_autoptr(corregen_model) model = load_model(args->files[0], error);
+    if (!model || !job_read(&work, args->files + 1, error) ||
+        !check_shapes(model, work.input, error) || !outcome_init(&result, &work, false, error))
+        return false;
+    interrupt_catch();
+    job_announce(&work);
+    if (!outcome_begin(&result, error))
+        return false;
+
+    g_autoptr(corregen_model) reclustered = NULL;
+    const corregen_results *results = &result.found.results;
+    corregen_status status =
+        args->recluster ? recluster(model, &work, results, &reclustered)
+                        : corregen_model_predict(model, work.data, work.asked.settings, results);
+    return outcome_end(&result, status, error) &&
+           outcome_publish(&result, reclustered ? reclustered : model, NULL, error);
+}
+
+const command predict_command = {
+    .name = "predict",
+    .synopsis = "MODEL VIEW... --out DIR",
+    .summary = "Assign new samples to a model's clusters and check their pairs.",
+    .examples = "  corregen predict results/model.corregen images2.csv captions2.csv --out new\n"
+                "  corregen predict results/model.corregen a.npy b.npy --recluster --out shifted\n",
+    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_RECLUSTER,
+    .run = predict,
+};

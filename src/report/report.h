@@ -1,0 +1,18 @@
+/* report.html: the page in report/page/, with the summary and the figures' data inside it. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "output/json.h"
+#include "report/map.h"
+#include "run/findings.h"
+#include "run/history.h"
+
+#define REPORT_FILE "report.html"
+
+/* What the page draws, of bounded size however large the data. `past` may be NULL. */
+json_t *report_figures(const dataset *input, const findings *found, int32_t clusters,
+                       map_sample *sample, const history *past);
+
+bool write_report(output_folder *folder, json_t *summary, json_t *figures, GError **error);
+
+#endif

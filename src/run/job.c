@@ -1,0 +1,86 @@
+#include "run/job.h"
+
+#include <inttypes.h>
+
+bool job_init(job *work, const arguments *args, GError **error)
+{
+    work->args = args;
+    work->started = g_get_monotonic_time();
+    console_init(&work->out, args->quiet);
+    if (!request_init(&work->asked, args, error))
+        return false;
+    if (!args->files[0])
+        return FAIL_USAGE(error, "no files given; see `corregen %s --help`", args->command);
+    if (!args->out || !*args->out)
+        return FAIL_USAGE(error, "%s needs --out DIR, the folder for the results", args->command);
+    return true;
+}
+
+static bool check_input(const job *work, GError **error)
+{
+    const dataset *input = work->input;
+    if (input->view_count < 2)
+        return FAIL(error, "%s is the only view, and %s needs two or more", input->views[0].name,
+                    work->args->command);
+    int64_t clusters = (int64_t)setting_number(work->asked.settings, "clusters");
+    if (clusters > input->rows)
+        return FAIL(error, "-k is %" PRId64 ", but %s has only %" PRId64 " rows", clusters,
+                    input->views[0].name, input->rows);
+    if (input->labels && input->class_names->len > CORREGEN_MAX_CLUSTERS)
+        return FAIL(error, "the labels name %u classes, and at most %d can be scored",
+                    input->class_names->len, CORREGEN_MAX_CLUSTERS);
+    return true;
+}
+
+bool job_read(job *work, char *const *views, GError **error)
+{
+    console_status(&work->out, "reading");
+    work->input = dataset_load((const char *const *)views, &work->args->input, error);
+    return work->input && check_input(work, error) &&
+           library_ok(corregen_data_create(work->input->matrices, work->input->view_count, NULL,
+                                           &work->data),
+                      error);
+}
+
+bool job_open_folder(job *work, const char *const *names, GError **error)
+{
+    const arguments *args = work->args;
+    work->folder = folder_open(args->out, names, error);
+    if (!work->folder)
+        return false;
+    for (char **file = args->files; *file; file++)
+        if (!folder_spares(work->folder, *file, error))
+            return false;
+    return !args->input.labels || folder_spares(work->folder, args->input.labels, error);
+}
+
+void job_announce(job *work)
+{
+    const dataset *input = work->input;
+    for (guint i = 0; i < input->readings->len; i++)
+        console_note(&work->out, "%s", (const char *)input->readings->pdata[i]);
+    for (guint i = 0; i < input->warnings->len; i++)
+        console_warn(&work->out, "%s", (const char *)input->warnings->pdata[i]);
+
+    corregen_system system = CORREGEN_INIT(system);
+    if (corregen_system_describe(&system) == CORREGEN_OK && system.better_blas_core)
+        console_warn(&work->out,
+                     "OpenBLAS is using its slow %s kernels on this CPU; for full speed, set "
+                     "OPENBLAS_CORETYPE=%s in the environment",
+                     system.blas_core, system.better_blas_core);
+}
+
+void job_clear(job *work)
+{
+    folder_free(work->folder);
+    corregen_data_free(work->data);
+    if (work->input)
+        dataset_free(work->input);
+    request_clear(&work->asked);
+    console_clear(&work->out);
+}
+
+double seconds_since(gint64 start)
+{
+    return (double)(g_get_monotonic_time() - start) / G_TIME_SPAN_SECOND;
+}

@@ -1,0 +1,35 @@
+/* What fit, predict and evaluate share: the request, the input and the folder for the results. */
+#ifndef RUN_JOB_H
+#define RUN_JOB_H
+
+#include "cli/console.h"
+#include "input/dataset.h"
+#include "output/folder.h"
+#include "run/request.h"
+
+typedef struct job {
+    const arguments *args;
+    gint64 started;
+    console out;
+    request asked;
+    dataset *input;
+    corregen_data *data; /* the library's handle on `input` */
+    output_folder *folder;
+} job;
+
+/* The steps come in this order, each followed by the command's own checks, so that nothing is read
+ * after a wrong command line and a refusal is the only line printed. `work` starts from zeros. */
+bool job_init(job *work, const arguments *args, GError **error);
+bool job_read(job *work, char *const *views, GError **error);
+/* `names` are the files that will be written, and end in NULL. */
+bool job_open_folder(job *work, const char *const *names, GError **error);
+/* Says how each file was read, and prints the warnings known so far. */
+void job_announce(job *work);
+
+void job_clear(job *work);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, job_clear)
+
+/* Since a value of g_get_monotonic_time. */
+double seconds_since(gint64 start);
+
+#endif

@@ -1,0 +1,25 @@
+/* libcorregen's statuses as GErrors, and its handles as g_autoptr types. */
+#ifndef RUN_LIBRARY_H
+#define RUN_LIBRARY_H
+
+#include "support/error.h"
+
+#include <corregen.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(corregen_data, corregen_data_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(corregen_settings, corregen_settings_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(corregen_trainer, corregen_trainer_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(corregen_model, corregen_model_free)
+
+static inline bool library_ok(corregen_status status, GError **error)
+{
+    if (status == CORREGEN_OK)
+        return true;
+    if (status == CORREGEN_STOPPED)
+        return FAIL(error, "interrupted");
+    if (status == CORREGEN_ERROR_SETTING)
+        return FAIL_USAGE(error, "%s", corregen_last_error());
+    return FAIL(error, "%s", corregen_last_error());
+}
+
+#endif

@@ -1,0 +1,96 @@
+#include "run/request.h"
+
+#include "cli/suggest.h"
+
+#include <string.h>
+
+corregen_setting setting_at(int32_t index)
+{
+    corregen_setting setting = CORREGEN_INIT(setting);
+    corregen_setting_describe(index, &setting);
+    return setting;
+}
+
+double setting_number(const corregen_settings *settings, const char *key)
+{
+    double value = 0;
+    corregen_settings_get_number(settings, key, &value);
+    return value;
+}
+
+bool setting_is_about_the_machine(const char *key)
+{
+    return g_strv_contains((const char *[]){"threads", "kernels", "blas_threads", NULL}, key);
+}
+
+static bool give(request *asked, const char *key, const char *value, GError **error)
+{
+    if (!value)
+        return true;
+    g_hash_table_add(asked->given, g_strdup(key));
+    return library_ok(corregen_settings_set(asked->settings, key, value), error);
+}
+
+static bool give_clusters(request *asked, const char *count, GError **error)
+{
+    if (g_strcmp0(count, "auto") == 0)
+        return give(asked, "clusters", "0", error);
+    if (count && !g_ascii_string_to_unsigned(count, 10, 1, CORREGEN_MAX_CLUSTERS, NULL, NULL))
+        return FAIL_USAGE(error, "-k takes a number from 1 to %d, or auto, not '%s'",
+                          CORREGEN_MAX_CLUSTERS, count);
+    return give(asked, "clusters", count, error);
+}
+
+static bool give_assignment(request *asked, const char *assignment, GError **error)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return FAIL_USAGE(error, "--set takes KEY=VALUE, not '%s'", assignment);
+    g_autofree char *key = g_strndup(assignment, (size_t)(equals - assignment));
+    g_autofree const char **keys = g_new0(const char *, corregen_setting_count() + 1);
+    for (int32_t i = 0; i < corregen_setting_count(); i++)
+        keys[i] = setting_at(i).key;
+    if (!g_strv_contains(keys, key))
+        return fail_unknown(error, "setting", key, keys, "corregen settings");
+    return give(asked, key, equals + 1, error);
+}
+
+static bool apply_preset(request *asked, GError **error)
+{
+    static const char *const presets[] = {"auto", "compact", "paper", NULL};
+    if (!g_strv_contains(presets, asked->preset))
+        return fail_unknown(error, "preset", asked->preset, presets, "corregen fit --help");
+    return request_is_auto(asked) ||
+           library_ok(corregen_settings_preset(asked->settings, asked->preset), error);
+}
+
+bool request_init(request *asked, const arguments *args, GError **error)
+{
+    asked->preset = args->preset ? args->preset : "auto";
+    asked->given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (!library_ok(corregen_settings_create(NULL, &asked->settings), error) ||
+        !give_clusters(asked, args->clusters, error) || !give(asked, "seed", args->seed, error) ||
+        !give(asked, "threads", args->threads, error))
+        return false;
+    for (char **assignment = args->assignments; assignment && *assignment; assignment++)
+        if (!give_assignment(asked, *assignment, error))
+            return false;
+    return apply_preset(asked, error);
+}
+
+void request_clear(request *asked)
+{
+    corregen_settings_free(asked->settings);
+    if (asked->given)
+        g_hash_table_unref(asked->given);
+}
+
+bool request_gives(const request *asked, const char *key)
+{
+    return g_hash_table_contains(asked->given, key);
+}
+
+bool request_is_auto(const request *asked)
+{
+    return g_str_equal(asked->preset, "auto");
+}

@@ -1,0 +1,30 @@
+/* The settings that a command line asks for. */
+#ifndef RUN_REQUEST_H
+#define RUN_REQUEST_H
+
+#include "cli/arguments.h"
+#include "run/library.h"
+
+typedef struct request {
+    corregen_settings *settings;
+    const char *preset;
+    GHashTable *given; /* the keys that -k, --seed, --threads or --set named */
+} request;
+
+/* Applies a frozen preset. `auto` needs the data, so it waits for training. */
+bool request_init(request *asked, const arguments *args, GError **error);
+void request_clear(request *asked);
+
+bool request_gives(const request *asked, const char *key);
+bool request_is_auto(const request *asked);
+
+/* Whether a setting says how to compute rather than what, so that a saved run does not fix it. */
+bool setting_is_about_the_machine(const char *key);
+
+/* The setting at `index`, from 0 to corregen_setting_count() - 1. */
+corregen_setting setting_at(int32_t index);
+
+/* Of a numeric setting that exists. */
+double setting_number(const corregen_settings *settings, const char *key);
+
+#endif

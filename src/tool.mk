@@ -1,0 +1,32 @@
+# The corregen tool. src/input/input.mk adds the libraries of the file readers.
+TOOL_PKGS += glib-2.0 jansson openblas
+TOOL_LIBS += -lcsv
+PACKAGES += libglib2.0-dev libjansson-dev libcsv-dev
+
+TOOL_SOURCES := $(wildcard src/*.c src/*/*.c)
+TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/report_page.o
+TOOL_CFLAGS = -Isrc $(call system_cflags,$(TOOL_PKGS))
+TOOL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PKGS)) $(TOOL_LIBS) $(LIB_LIBS)
+LINT_CFLAGS += $(TOOL_CFLAGS)
+
+all: $(BUILD)/corregen
+
+$(BUILD)/corregen: $(TOOL_OBJECTS) $(BUILD)/libcorregen.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LDLIBS) -o $@
+
+$(BUILD)/obj/src/%.o: src/%.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_CFLAGS) $(TOOL_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+
+# The report's page, with its style sheet and scripts inlined, becomes one C string.
+$(BUILD)/report_page.c: src/report/inline.awk $(wildcard src/report/page/*)
+	@mkdir -p $(@D)
+	awk -v folder=src/report/page -f $< src/report/page/report.html > $(BUILD)/report_page.html
+	{ echo 'const unsigned char report_page[] = {'; \
+	  od -An -v -tu1 $(BUILD)/report_page.html | sed 's/[0-9][0-9]*/&,/g'; echo '0};'; } > $@
+
+$(BUILD)/obj/report_page.o: $(BUILD)/report_page.c
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+
+-include $(TOOL_OBJECTS:.o=.d)
