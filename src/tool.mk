@@ -29,4 +29,15 @@ $(BUILD)/obj/report_page.o: $(BUILD)/report_page.c
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
+TUTORIAL_PACKAGES := dataset-fashion-mnist python3-numpy python3-sklearn
+PACKAGES += $(if $(filter tutorial,$(MAKECMDGOALS)),$(TUTORIAL_PACKAGES))
+TUTORIAL := $(BUILD)/tutorial
+
+.PHONY: tutorial
+tutorial: $(BUILD)/corregen ## Cluster Fashion-MNIST with 30% of its pairs swapped (docs/tutorial.md)
+	$(PYTHON) docs/tutorial/fashion.py prepare $(TUTORIAL)
+	$< fit $(TUTORIAL)/left.npy $(TUTORIAL)/right.npy -k 10 --labels $(TUTORIAL)/labels.csv \
+	    --out $(TUTORIAL)/results
+	$(PYTHON) docs/tutorial/fashion.py compare $(TUTORIAL)
+
 -include $(TOOL_OBJECTS:.o=.d)

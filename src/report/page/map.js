@@ -21,20 +21,29 @@ const distance = (a, b) => Math.hypot(a.left - b.left, a.top - b.top);
 const best = (items, score) =>
   items.map((item) => [score(item), item]).reduce((a, b) => (b[0] > a[0] ? b : a))[1];
 
+function disc(pen, { left, top }, radius, color) {
+  pen.fillStyle = color;
+  pen.beginPath();
+  pen.arc(left, top, radius, 0, 2 * Math.PI);
+  pen.fill();
+}
+
 // A cluster may lie in pieces, so its number goes where its points are densest.
 function numberClusters(pen, points, clusters) {
   Object.assign(pen, {
-    font: `600 13px ${getComputedStyle(document.body).fontFamily}`,
-    textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 4,
-    strokeStyle: "#fff", fillStyle: "#1c2330", globalAlpha: 1,
+    font: `600 11px ${getComputedStyle(document.body).fontFamily}`,
+    textAlign: "center", textBaseline: "middle", lineWidth: 1.5, globalAlpha: 1,
   });
   for (let cluster = 0; cluster < clusters; cluster++) {
     const members = points.filter((point) => point.cluster === cluster);
     if (members.length === 0) continue;
     const some = members.filter((_, i) => i % Math.ceil(members.length / 200) === 0);
     const spot = best(some, (a) => sum(some.map((b) => Math.exp(-distance(a, b) / 30))));
-    pen.strokeText(cluster, spot.left, spot.top);
-    pen.fillText(cluster, spot.left, spot.top);
+    pen.strokeStyle = clusterColor(cluster);
+    disc(pen, spot, 9, "#fff");
+    pen.stroke();
+    pen.fillStyle = "#1c2330";
+    pen.fillText(cluster, spot.left, spot.top + 0.5);
   }
 }
 
@@ -47,12 +56,7 @@ function paintMap(canvas, points, clusters, coloring) {
   pen.scale(density, density);
   pen.globalAlpha = 0.8;
   const radius = Math.min(4, Math.max(1.3, width / 5 / Math.sqrt(points.length)));
-  for (const point of points) {
-    pen.fillStyle = MAP_COLORINGS[coloring](point);
-    pen.beginPath();
-    pen.arc(point.left, point.top, radius, 0, 2 * Math.PI);
-    pen.fill();
-  }
+  for (const point of points) disc(pen, point, radius, MAP_COLORINGS[coloring](point));
   if (clusters <= MOST_NUMBERED_CLUSTERS) numberClusters(pen, points, clusters);
 }
 

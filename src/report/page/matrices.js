@@ -70,7 +70,7 @@ function drawConfusion(container, confusion) {
   drawAtEveryWidth(container, (room) => {
     const names = lines.map((line) => clipped(line.name, room < 500 ? 12 : 28));
     const left = 14 + 6.5 * Math.max(5, ...names.map((name) => name.length));
-    const wide = Math.max(10, Math.min(60, Math.floor((room - left) / order.length)));
+    const wide = Math.max(10, Math.min(100, Math.floor((room - left) / order.length)));
     const [high, top] = [Math.max(12, Math.min(wide, 26)), 36];
     const everyNth = Math.ceil((7 * String(clusters.at(-1)).length + 2) / wide);
     const label = (x, y, anchor, text) => svg("text", { x, y, "text-anchor": anchor }, text);

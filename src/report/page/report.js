@@ -78,7 +78,7 @@ function suspectRow({ id, cluster, match, partner, unalignable }) {
   const name = (text) => html("td", { class: "name" }, text ?? "–");
   const number = (...content) => html("td", { class: "number" }, ...content);
   return html("tr", {}, name(id), number(String(cluster), swatch(clusterColor(cluster))),
-              number(fixed(match, 3)), name(partner), number(fixed(unalignable, 2)));
+              number(fixed(match, 4)), name(partner), number(fixed(unalignable, 2)));
 }
 
 function showSuspects({ view, suspects }, count) {
