@@ -46,7 +46,7 @@ typedef struct dataset_id_buffer {
     char text[24];
 } dataset_id_buffer;
 
-/* A row's id, which may be any text. A row number is written into `buffer`. */
-const char *dataset_id(const dataset *data, int64_t row, dataset_id_buffer *buffer);
+/* A row's id, which may be any text. A row number is written into `number`. */
+const char *dataset_id(const dataset *data, int64_t row, dataset_id_buffer *number);
 
 #endif

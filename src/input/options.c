@@ -20,6 +20,8 @@ GOptionEntry *input_options_entries(input_options *options)
          "LIST"},
         {"transpose", 0, 0, FLAG, &options->transpose, "The views have a column for each sample",
          NULL},
+        {"no-transpose", 0, 0, FLAG, &options->no_transpose,
+         "The views have a row for each sample, where a .mat file leaves it open", NULL},
         {"decimal", 0, 0, TEXT, &options->decimal,
          "The tables' decimal mark, where they leave it open: point or comma", "MARK"},
         {"encoding", 0, 0, TEXT, &options->encoding,

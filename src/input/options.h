@@ -14,6 +14,7 @@ typedef struct input_options {
     char *label_column;
     char *drop_columns;
     gboolean transpose;
+    gboolean no_transpose;
     char *decimal;
     char *encoding;
     char *view_variables;

@@ -1,0 +1,24 @@
+/* The real number types of binary files. */
+#ifndef INPUT_ELEMENTS_H
+#define INPUT_ELEMENTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct element_type {
+    char kind;    /* as in NumPy: 'f', 'i', 'u' or 'b' */
+    size_t size;  /* in bytes */
+    bool swapped; /* not in this machine's byte order */
+} element_type;
+
+#define FLOAT64_ELEMENTS ((element_type){'f', sizeof(double), false})
+
+bool element_is_real(element_type type);
+
+/* Whether float32 holds each value of the type exactly. */
+bool element_fits_float(element_type type);
+
+/* `elements` need not be aligned. */
+double element_at(element_type type, const void *elements, size_t index);
+
+#endif

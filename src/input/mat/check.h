@@ -1,0 +1,11 @@
+/* libmatio trusts the sizes in a version 5 file: it allocates what they claim, and reads a cut file
+ * as a success. So they are checked before it opens the file. */
+#ifndef INPUT_MAT_CHECK_H
+#define INPUT_MAT_CHECK_H
+
+#include "input/buffer.h"
+
+/* Whether every variable holds the data that it claims. `contents` has a whole header. */
+bool mat_check(const buffer *contents, GError **error);
+
+#endif
