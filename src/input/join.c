@@ -141,29 +141,39 @@ static bool join_by_place(join *self, GError **error)
 
 /* ---- By id ---------------------------------------------------------------------------------- */
 
-/* 0 or 1 if the ids only count the rows from there, else -1. */
-static int counting_start(const table *part)
+static bool is_number_within(const char *id, int64_t least, int64_t greatest)
+{
+    return g_ascii_string_to_signed(id, 10, least, greatest, NULL, NULL);
+}
+
+/* Whether the ids are just the row numbers from `start`, in any order. */
+static bool numbers_rows_from(const table *part, int start)
+{
+    for (int64_t row = 0; row < part->matrix.rows; row++)
+        if (!is_number_within(part->ids[row], start, start + part->matrix.rows - 1))
+            return false;
+    return true;
+}
+
+static bool numbers_rows_in_order(const table *part)
 {
     int start = g_str_equal(part->ids[0], "1");
-    for (int64_t row = 0; row < part->matrix.rows; row++) {
-        char number[24];
-        g_snprintf(number, sizeof number, "%" PRId64, row + start);
-        if (!g_str_equal(part->ids[row], number))
-            return -1;
-    }
-    return start;
+    for (int64_t row = 0; row < part->matrix.rows; row++)
+        if (!is_number_within(part->ids[row], start + row, start + row))
+            return false;
+    return true;
 }
 
 /* pandas counts rows from 0 and R from 1, and joining the two would shift every pair. */
 static bool check_same_counting(const table *anchor, const table *part, GError **error)
 {
-    if (anchor->matrix.rows != part->matrix.rows ||
-        counting_start(anchor) + counting_start(part) != 1)
-        return true;
-    return FAIL(error,
-                "%s numbers its rows from %s and %s from %s; to pair them in order, give "
-                "--id-column none and leave the numbers out with --drop-columns",
-                anchor->name, anchor->ids[0], part->name, part->ids[0]);
+    for (int start = 0; start <= 1 && anchor->matrix.rows == part->matrix.rows; start++)
+        if (numbers_rows_from(anchor, start) && numbers_rows_from(part, !start))
+            return FAIL(error,
+                        "%s numbers its rows from %d and %s from %d; give them the same ids, or "
+                        "leave the numbers out with --drop-columns to pair the rows in order",
+                        anchor->name, start, part->name, !start);
+    return true;
 }
 
 /* Lists the views' ids as first seen. `samples` maps each to its place in the list. */
@@ -241,7 +251,7 @@ static bool follow(join *self, const table *anchor, table *part, GError **error)
     placement how;
     if (!find_placement(part, anchor->matrix.rows, &how))
         return refuse_counts(anchor, part, error);
-    if (part->matrix.columns > 0 && counting_start(anchor) < 0)
+    if (part->matrix.columns > 0 && !numbers_rows_in_order(anchor))
         warn(self, g_strdup_printf("%s has no ids, so its rows were taken in the order of %s",
                                    part->name, anchor->name));
     return place(self, part, anchor->matrix.rows, how, error);
@@ -293,7 +303,7 @@ bool join_tables(join *self, GError **error)
     for (int t = 0; t < self->table_count; t++) {
         const table *part = self->tables[t];
         report_blank_rows(self, part);
-        if (!anchor && part->ids && counting_start(part) < 0)
+        if (!anchor && part->ids && !numbers_rows_in_order(part))
             warn(self, g_strdup_printf("%s has ids but the views have none, so its rows were taken "
                                        "in order",
                                        part->name));

@@ -24,7 +24,12 @@ bool name_suggests_labels(const char *name)
 
 bool name_means_ids(const char *name)
 {
-    return name_is_among(name, "id ids sample_id sampleid sample.id name");
+    return name_is_among(name, "id ids sample_id sampleid sample.id");
+}
+
+bool name_means_names(const char *name)
+{
+    return name_is_among(name, "name sample sample_name");
 }
 
 bool name_suggests_ids(const char *name)
@@ -36,7 +41,8 @@ bool name_suggests_ids(const char *name)
         if (starts_word && name_is_among(end, "id"))
             return true;
     }
-    return name_means_ids(name) || name_is_among(name, "sample subject key barcode");
+    return name_means_ids(name) || name_means_names(name) ||
+           name_is_among(name, "subject key barcode");
 }
 
 bool name_means_row_numbers(const char *name)

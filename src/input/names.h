@@ -9,8 +9,9 @@ bool name_is_among(const char *name, const char *words);
 
 bool name_suggests_labels(const char *name);
 
-/* "id" and the like, in any column. */
+/* "id" and "name" and the like, in any column. */
 bool name_means_ids(const char *name);
+bool name_means_names(const char *name);
 
 /* Also "patient_id" and the like, which say less and count only in the first column. */
 bool name_suggests_ids(const char *name);
