@@ -34,7 +34,7 @@ static bool read_any_format(reader *self, GError **error)
     if (format == FORMAT_MAT_5 && !mat_check(&contents, error))
         return false;
     buffer_clear(&contents);
-    return mat_read(self, error);
+    return mat_read(self, format, error);
 }
 
 bool reader_read(reader *self, const char *path, GError **error)

@@ -36,6 +36,6 @@ bool reader_has_found(const reader *self, const char *option, const char *value)
 bool npy_read(reader *self, buffer *contents, GError **error);
 bool matrix_market_read(reader *self, buffer *contents, GError **error);
 bool delimited_read(reader *self, buffer *contents, GError **error);
-bool mat_read(reader *self, GError **error);
+bool mat_read(reader *self, file_format format, GError **error);
 
 #endif

@@ -1,6 +1,7 @@
 /* Decides which variables of a .mat file are the views and the labels. Each group of matrices that
  * shares a size is a reading of the file, with that size as its sample count; the best one wins. */
 #include "input/mat/labels.h"
+#include "input/mat/load.h"
 #include "input/names.h"
 #include "input/reader.h"
 
@@ -152,6 +153,10 @@ static bool read_labels_of_views(chooser *self, GError **error)
                     "--label-variable from %s",
                     variables);
     }
+    const table *other = labels ? NULL : best_labels(self, 0, &(bool){false});
+    if (other && name_suggests_labels(other->name))
+        reader_warn(self->input, "%s was ignored, as it has %" PRId64 " labels for %zu samples",
+                    other->name, other->matrix.rows, self->best.samples);
     return !labels || is_open || add_labels(self, labels, error);
 }
 
@@ -223,10 +228,10 @@ static bool add_matrices(GArray *group, const mat_variable *variable)
         matvar_t *value = count ? mat_cell(variable->value, i) : variable->value;
         if (!mat_is_matrix(value))
             return false;
-        mat_variable matrix = {count ? g_strdup_printf("%s{%zu}", variable->name, i + 1)
-                                     : g_strdup(variable->name),
-                               value};
-        g_array_append_val(group, matrix);
+        mat_variables_add(group,
+                          count ? g_strdup_printf("%s{%zu}", variable->name, i + 1)
+                                : g_strdup(variable->name),
+                          value);
     }
     return true;
 }
@@ -295,6 +300,10 @@ static bool check_one_reading(const chooser *self, GError **error)
     if (self->rival.group != self->best.group)
         return refuse(self, "two cells could hold the views; pick one with --view-variables",
                       error);
+    if (self->best.views == 1)
+        return refuse(self,
+                      "no two matrices share a sample count; pick the views with --view-variables",
+                      error);
     g_autofree char *problem = g_strdup_printf(
         "there could be %zu or %zu samples; give --no-transpose for samples in rows or --transpose "
         "for samples in columns, or pick the views with --view-variables",
@@ -337,6 +346,11 @@ static bool add_views(chooser *self, GError **error)
 
 static bool choose(chooser *self, GError **error)
 {
+    for (guint i = 0; i < self->file.unreadable->len; i++)
+        reader_warn(self->input, "%.63s could not be read and was ignored",
+                    (char *)self->file.unreadable->pdata[i]);
+    if (self->file.variables->len == 0)
+        return FAIL(error, "the file is truncated, or holds no variable that can be read");
     if (self->file.variables->len > MAX_VARIABLES)
         return FAIL(error, "%u variables are over the limit of %d", self->file.variables->len,
                     MAX_VARIABLES);
@@ -352,12 +366,15 @@ static bool choose(chooser *self, GError **error)
            read_labels_of_views(self, error);
 }
 
-bool mat_read(reader *self, GError **error)
+bool mat_read(reader *self, file_format format, GError **error)
 {
     chooser choice = {.input = self,
                       .labels = g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
                       .groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
-    bool done = mat_file_load(&choice.file, self->path, error) && choose(&choice, error);
+    mat_file_init(&choice.file);
+    bool done = (format == FORMAT_MAT_5 ? mat_load_version_5
+                                        : mat_load_version_73)(&choice.file, self->path, error) &&
+                choose(&choice, error);
     g_ptr_array_unref(choice.groups);
     g_ptr_array_unref(choice.labels);
     mat_file_clear(&choice.file);

@@ -2,22 +2,10 @@
 
 #include "input/sparse.h"
 
-#include <sys/stat.h>
-
 enum {
-    MAX_DEFLATE_RATIO = 1032,
-    FREE_CELLS = 1 << 20,
-    MAX_LISTED = 20
+    MAX_LISTED = 20,
+    MAX_LISTED_ENTRIES = 6
 };
-
-/* libmatio reports to one function, without a user pointer, and may then return a success. */
-static char first_complaint[160];
-
-static void note_complaint(int level, char *message)
-{
-    if ((level & (MATIO_LOG_LEVEL_ERROR | MATIO_LOG_LEVEL_CRITICAL)) && !first_complaint[0])
-        g_strlcpy(first_complaint, message, sizeof first_complaint);
-}
 
 static element_type type_of(const matvar_t *value)
 {
@@ -50,16 +38,11 @@ bool mat_is_matrix(const matvar_t *value)
             cell_total(value) * (double)type.size <= (double)value->nbytes);
 }
 
-/* Cells and the fields of structs are both kept as an array of pointers. */
-static size_t child_count(const matvar_t *value)
-{
-    bool is_parent = value->class_type == MAT_C_CELL || value->class_type == MAT_C_STRUCT;
-    return is_parent && value->data ? value->nbytes / sizeof(matvar_t *) : 0;
-}
-
 size_t mat_cell_count(const matvar_t *value)
 {
-    return value && value->class_type == MAT_C_CELL ? child_count(value) : 0;
+    return value && value->class_type == MAT_C_CELL && value->data
+               ? value->nbytes / sizeof(matvar_t *)
+               : 0;
 }
 
 matvar_t *mat_cell(const matvar_t *value, size_t index)
@@ -72,24 +55,7 @@ double mat_number(const matvar_t *value, size_t index)
     return element_at(type_of(value), value->data, index);
 }
 
-/* ---- Loading -------------------------------------------------------------------------------- */
-
-/* How many numbers a variable, with all that is inside it, says that it has. */
-static double claimed_cells(matvar_t *root)
-{
-    double total = 0;
-    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
-    g_ptr_array_add(waiting, root);
-    while (waiting->len > 0) {
-        const matvar_t *value = g_ptr_array_steal_index(waiting, waiting->len - 1);
-        if (!value || value->class_type == MAT_C_SPARSE)
-            continue;
-        total += cell_total(value);
-        for (size_t i = 0; i < child_count(value); i++)
-            g_ptr_array_add(waiting, mat_cell(value, i));
-    }
-    return total;
-}
+/* ---- The file ------------------------------------------------------------------------------- */
 
 static void clear_variable(void *variable)
 {
@@ -103,73 +69,36 @@ GArray *mat_variables_new(void)
     return variables;
 }
 
-static void add_variables(mat_file *file, matvar_t *root)
+void mat_variables_add(GArray *variables, char *name, matvar_t *value)
 {
-    size_t fields = root->class_type == MAT_C_STRUCT ? Mat_VarGetNumberOfFields(root) : 0;
-    if (fields == 0 || fields != child_count(root)) {
-        mat_variable variable = {g_strdup(root->name), root};
-        g_array_append_val(file->variables, variable);
-        return;
-    }
-    for (size_t i = 0; i < fields; i++) {
-        const char *field = Mat_VarGetStructFieldnames(root)[i];
-        if (!mat_cell(root, i))
-            continue;
-        mat_variable variable = {g_strjoin(".", root->name, field, NULL), mat_cell(root, i)};
-        g_array_append_val(file->variables, variable);
-    }
+    mat_variable variable = {name, value};
+    g_array_append_val(variables, variable);
 }
 
-static bool is_readable(const matvar_t *root)
-{
-    return root->name && root->name[0] && root->class_type >= MAT_C_CELL &&
-           root->class_type <= MAT_C_UINT64 && root->class_type != MAT_C_OBJECT;
-}
-
-static bool load_variables(mat_file *file, double file_bytes, GError **error)
-{
-    double cells = 0;
-    for (matvar_t *root; (root = Mat_VarReadNextInfo(file->handle));) {
-        g_ptr_array_add(file->roots, root);
-        /* MATLAB's objects draw complaints too, but the views are not among them. */
-        first_complaint[0] = '\0';
-        if (!is_readable(root))
-            continue;
-        cells += claimed_cells(root);
-        if (cells > FREE_CELLS + file_bytes * MAX_DEFLATE_RATIO)
-            return FAIL(error, "%.63s claims more numbers than the file can hold", root->name);
-        bool is_read = Mat_VarReadDataAll(file->handle, root) == 0;
-        if (is_read && !first_complaint[0])
-            add_variables(file, root);
-        else if (root->class_type != MAT_C_STRUCT)
-            return FAIL(error, "%.63s is damaged or too large for the memory (%s)", root->name,
-                        first_complaint[0] ? first_complaint : "libmatio cannot read it");
-        first_complaint[0] = '\0';
-    }
-    return !first_complaint[0] || FAIL(error, "the file is damaged (%s)", first_complaint);
-}
-
-bool mat_file_load(mat_file *file, const char *path, GError **error)
+void mat_file_init(mat_file *file)
 {
     file->variables = mat_variables_new();
+    file->unreadable = g_ptr_array_new_with_free_func(g_free);
     file->roots = g_ptr_array_new_with_free_func((GDestroyNotify)Mat_VarFree);
-    Mat_LogInitFunc("corregen", note_complaint);
-    first_complaint[0] = '\0';
-    struct stat status;
-    file->handle = stat(path, &status) == 0 ? Mat_Open(path, MAT_ACC_RDONLY) : NULL;
-    if (!file->handle)
-        return FAIL(error, "the file is truncated or damaged");
-    bool done = load_variables(file, (double)status.st_size, error);
-    return done && (file->variables->len > 0 ||
-                    FAIL(error, "the file is truncated or damaged, or holds no variables"));
 }
 
 void mat_file_clear(mat_file *file)
 {
     g_array_unref(file->variables);
+    g_ptr_array_unref(file->unreadable);
     g_ptr_array_unref(file->roots);
-    if (file->handle)
-        Mat_Close(file->handle);
+}
+
+static void append_shape(GString *text, const matvar_t *value)
+{
+    for (int i = 0; value->dims && i < value->rank; i++)
+        g_string_append_printf(text, "%s%zu", i ? "x" : "", value->dims[i]);
+    if (value->class_type == MAT_C_CELL)
+        g_string_append(text, " cell");
+    else if (value->class_type == MAT_C_CHAR)
+        g_string_append(text, " text");
+    else if (!mat_is_matrix(value))
+        g_string_append(text, " unusable");
 }
 
 char *mat_file_describe(const mat_file *file)
@@ -179,13 +108,14 @@ char *mat_file_describe(const mat_file *file)
         const mat_variable *variable = &g_array_index(file->variables, mat_variable, i);
         const matvar_t *value = variable->value;
         g_string_append_printf(text, "%s%.63s (", i ? ", " : "", variable->name);
-        for (int d = 0; value->dims && d < value->rank; d++)
-            g_string_append_printf(text, "%s%zu", d ? "x" : "", value->dims[d]);
-        g_string_append(text, value->class_type == MAT_C_CELL     ? " cell)"
-                              : value->class_type == MAT_C_STRUCT ? " struct)"
-                              : value->class_type == MAT_C_CHAR   ? " text)"
-                              : value->isComplex                  ? " complex)"
-                                                                  : ")");
+        append_shape(text, value);
+        for (size_t j = 0; j < mat_cell_count(value) && j < MAX_LISTED_ENTRIES &&
+                           mat_is_matrix(mat_cell(value, j));
+             j++) {
+            g_string_append(text, j ? ", " : ": ");
+            append_shape(text, mat_cell(value, j));
+        }
+        g_string_append_c(text, ')');
     }
     if (file->variables->len > MAX_LISTED)
         g_string_append(text, ", ...");

@@ -1,4 +1,4 @@
-/* The variables of a .mat file, through libmatio, and their conversion to tables. */
+/* The variables of a .mat file, in libmatio's form, and their conversion to tables. */
 #ifndef INPUT_MAT_VARIABLES_H
 #define INPUT_MAT_VARIABLES_H
 
@@ -12,20 +12,19 @@ typedef struct mat_variable {
 } mat_variable;
 
 typedef struct mat_file {
-    GArray *variables; /* of mat_variable, in the file's order; a struct gives its fields */
-    GPtrArray *roots;  /* what they lie in */
-    mat_t *handle;
+    GArray *variables;     /* of mat_variable, in the file's order; a struct gives its fields */
+    GPtrArray *roots;      /* what they lie in */
+    GPtrArray *unreadable; /* the names of cells and structs that could not be read */
 } mat_file;
 
-/* Clear `file` after a failure too. */
-bool mat_file_load(mat_file *file, const char *path, GError **error);
+void mat_file_init(mat_file *file);
 void mat_file_clear(mat_file *file);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(mat_file, mat_file_clear)
 
 /* An empty array of mat_variable that owns the names. */
 GArray *mat_variables_new(void);
+void mat_variables_add(GArray *variables, char *name, matvar_t *value);
 
-/* "X (1x3 cell), Y (4485x1)". Free with g_free. */
+/* "X (1x2 cell: 4485x20, 4485x59), Y (4485x1)". Free with g_free. */
 char *mat_file_describe(const mat_file *file);
 
 /* Real numbers in two dimensions, dense or sparse, and not empty. `value` may be NULL. */

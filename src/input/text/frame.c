@@ -10,18 +10,16 @@ enum {
     SAMPLE_BYTES = 1 << 22
 };
 
-typedef struct tally {
-    int64_t numbers, texts;
-} tally;
-
-static void tally_row(const grid *cells, int64_t row, tally *sum)
+tally tally_of(const grid *cells, int64_t row)
 {
+    tally sum = {0};
     const char *cell = grid_first_cell(cells, row);
     for (int64_t i = 0; i < cells->records[row].filled; i++, cell = grid_next_cell(cell)) {
         cell_kind kind = cell_kind_of(cell);
-        sum->numbers += kind == CELL_WHOLE || kind == CELL_REAL;
-        sum->texts += kind == CELL_TEXT;
+        sum.numbers += kind == CELL_WHOLE || kind == CELL_REAL;
+        sum.texts += kind == CELL_TEXT;
     }
+    return sum;
 }
 
 /* ---- The separator -------------------------------------------------------------------------- */
@@ -73,7 +71,8 @@ static double score_separator(const char *text, size_t size, char separator, boo
     tally sum = {0};
     int64_t lead = 0;
     for (int64_t row = sample.rows / 2; row < sample.rows; row++) {
-        tally_row(&sample, row, &sum);
+        tally line = tally_of(&sample, row);
+        sum = (tally){sum.numbers + line.numbers, sum.texts + line.texts};
         lead += sample.records[row].fields > 1 ? 1 : -1;
     }
     if (sample.rows == 0 || lead < 0)
@@ -125,13 +124,6 @@ static int64_t find_width(const grid *cells)
         if (cells->records[row].fields == fields)
             width = MAX(width, cells->records[row].filled);
     return width;
-}
-
-static tally tally_of(const grid *cells, int64_t row)
-{
-    tally sum = {0};
-    tally_row(cells, row, &sum);
-    return sum;
 }
 
 /* R's write.table names every column but the one of row names. */

@@ -4,6 +4,12 @@
 
 #include "input/text/grid.h"
 
+typedef struct tally {
+    int64_t numbers, texts;
+} tally;
+
+tally tally_of(const grid *cells, int64_t row);
+
 /* The one that cuts the first lines into the greatest share of numbers. */
 char choose_separator(const char *text, size_t size, bool holds_labels);
 const char *separator_name(char separator);

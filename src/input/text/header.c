@@ -18,9 +18,9 @@ typedef struct top_row {
     bool has_fractions_below; /* mostly, under one of the whole numbers */
 } top_row;
 
-static bool has_text_below(const column *tally)
+static bool has_text_below(const column *seen)
 {
-    return tally->kinds[CELL_TEXT] > tally->kinds[CELL_WHOLE] + tally->kinds[CELL_REAL];
+    return seen->kinds[CELL_TEXT] > seen->kinds[CELL_WHOLE] + seen->kinds[CELL_REAL];
 }
 
 static top_row describe_top_row(const sheet *self)
@@ -28,18 +28,18 @@ static top_row describe_top_row(const sheet *self)
     top_row top = {.is_rising = true};
     int64_t previous = 0;
     for (int64_t i = 0; i < self->cells.width; i++) {
-        const column *tally = &self->columns[i];
-        cell_kind kind = cell_kind_of(tally->top);
-        if (has_text_below(tally))
+        const column *seen = &self->columns[i];
+        cell_kind kind = cell_kind_of(seen->top);
+        if (has_text_below(seen))
             continue;
         int64_t place = top.kinds[kind]++;
         if (kind != CELL_WHOLE)
             continue;
-        int64_t number = (int32_t)g_ascii_strtoll(tally->top, NULL, 10);
+        int64_t number = (int32_t)g_ascii_strtoll(seen->top, NULL, 10);
         top.first = place == 0 ? number : top.first;
         top.counting += top.counting == place && number == top.first + place;
         top.is_rising = top.is_rising && (place == 0 || number > previous);
-        top.has_fractions_below |= tally->kinds[CELL_REAL] > tally->kinds[CELL_WHOLE];
+        top.has_fractions_below |= seen->kinds[CELL_REAL] > seen->kinds[CELL_WHOLE];
         previous = number;
     }
     return top;
@@ -69,10 +69,10 @@ static bool has_known_name(const sheet *self)
 }
 
 /* pandas and R leave the name above their row names empty. */
-static bool has_empty_corner(const sheet *self)
+static bool has_empty_corner(const sheet *self, top_row top)
 {
     const column *first = &self->columns[0];
-    return !*first->top && !first->top_recurs && first->kinds[CELL_REAL] == 0;
+    return !*first->top && !first->top_recurs && (first->kinds[CELL_REAL] == 0 || top.counting > 1);
 }
 
 /* pandas names columns 0, 1, 2, ..., and starts again where two frames were joined. */
@@ -103,7 +103,7 @@ static verdict judge(const sheet *self)
         return HEADER;
     if (top.kinds[CELL_TEXT] > numbers)
         return HEADER;
-    if (has_empty_corner(self))
+    if (has_empty_corner(self, top))
         return !is_view || top.counting == numbers ? HEADER : DOUBTFUL_HEADER;
     return is_view ? judge_numbers(top) : SAMPLE;
 }

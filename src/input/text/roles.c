@@ -143,13 +143,19 @@ static int64_t find_asked_labels(const sheet *self)
     return index;
 }
 
+static bool holds_row_numbers(const sheet *self, int64_t index)
+{
+    const char *name = sheet_name(self, index);
+    return name && name_means_row_numbers(name) && !sheet_holds_text(self, index) &&
+           (self->columns[index].kinds[CELL_REAL] == 0 || (index == 0 && !*name));
+}
+
 /* Row numbers that pandas or R added serve as ids only where there are no better ones. */
 static void find_ids(sheet *self)
 {
     int64_t numbers = -1;
     int64_t first = next_feature(self, 0);
-    while (first >= 0 && self->has_header && name_means_row_numbers(sheet_name(self, first)) &&
-           !sheet_holds_text(self, first) && self->columns[first].kinds[CELL_REAL] == 0) {
+    while (first >= 0 && holds_row_numbers(self, first)) {
         self->columns[first].role = ROLE_DROPPED;
         numbers = first;
         first = next_feature(self, first);
@@ -163,7 +169,7 @@ static void find_ids(sheet *self)
         ids = first;
     if (ids < 0)
         ids = find_named(self, name_means_names);
-    if (needs_last && sheet_count_features(self) == 1)
+    if (needs_last && sheet_count_features(self) == 1 && find_named(self, name_means_ids) < 0)
         ids = -1;
     set_role(self, ids >= 0 ? ids : numbers, ROLE_ID);
 }

@@ -13,14 +13,14 @@ bool sheet_survey(sheet *self, GError **error)
             continue;
         const char *cell = grid_first_cell(cells, row);
         for (int64_t i = 0; i < cells->width; i++, cell = grid_next_cell(cell)) {
-            column *tally = &self->columns[i];
-            if (!tally->top) {
-                *tally = (column){.top = cell, .is_empty = !*cell};
+            column *seen = &self->columns[i];
+            if (!seen->top) {
+                *seen = (column){.top = cell, .is_empty = !*cell};
                 continue;
             }
-            tally->kinds[cell_kind_of(cell)]++;
-            tally->top_recurs = tally->top_recurs || g_str_equal(cell, tally->top);
-            tally->is_empty = tally->is_empty && !*cell;
+            seen->kinds[cell_kind_of(cell)]++;
+            seen->top_recurs = seen->top_recurs || g_str_equal(cell, seen->top);
+            seen->is_empty = seen->is_empty && !*cell;
         }
     }
     return true;

@@ -1,5 +1,6 @@
 /* Turns a sheet's cells into a table's ids, labels and numbers. */
 #include "input/names.h"
+#include "input/text/frame.h"
 #include "input/text/sheet.h"
 
 #include <float.h>
@@ -71,9 +72,10 @@ static bool refuse_text(const sheet *self, int64_t row, int64_t index, char mark
     else if (sheet_holds_text(self, index))
         fault = "is not a number; name this column with --id-column, --label-column or "
                 "--drop-columns";
-    else if (row == 0)
-        fault = self->has_header ? "is not a number, and a header can have only one row"
-                                 : "is not a number; if this row is a header, give --header";
+    else if (row == 0 && !self->has_header)
+        fault = "is not a number; if this row is a header, give --header";
+    else if (row == 0 && tally_of(&self->cells, row).numbers == 0)
+        fault = "is not a number, and a header can have only one row";
     return refuse_cell(self, row, index, fault, error);
 }
 
