@@ -74,6 +74,13 @@ static bool take_numbers(span *rest, size_t *count)
     return true;
 }
 
+static bool take_indices(span *rest)
+{
+    element taken;
+    return take_element(rest, &taken) && taken.body.size % WORD_BYTES == 0 &&
+           (taken.type == MAT_T_INT32 || taken.type == MAT_T_UINT32);
+}
+
 static bool take_dimensions(span *rest, size_t *cells)
 {
     span sizes;
@@ -104,8 +111,9 @@ static bool take_field_names(span *rest, size_t *arrays)
 static bool check_numbers(span rest, uint32_t flags, size_t cells)
 {
     uint32_t class = flags & 0xff;
-    int parts = (class == MAT_C_SPARSE ? 3 : 1) + ((flags & MAT_F_COMPLEX) != 0);
-    for (int part = 0; part < parts; part++) {
+    if (class == MAT_C_SPARSE && !(take_indices(&rest) && take_indices(&rest)))
+        return false;
+    for (int part = 0; part < (flags & MAT_F_COMPLEX ? 2 : 1); part++) {
         size_t count = 0;
         if (!take_numbers(&rest, &count))
             return false;
@@ -184,6 +192,15 @@ static bool unpack(span packed, buffer *unpacked, GError **error)
                         FAIL(error, "the file is damaged: a variable cannot be unpacked"));
 }
 
+/* libmatio itself writes too large a size for packed text. */
+static element unpacked_element(span bytes)
+{
+    if (bytes.size < TAG_BYTES)
+        return (element){MAT_T_UNKNOWN, bytes};
+    size_t size = MIN(word_at(bytes, 1), bytes.size - TAG_BYTES);
+    return (element){word_at(bytes, 0), {bytes.data + TAG_BYTES, size, bytes.swapped}};
+}
+
 bool mat_check(const buffer *contents, GError **error)
 {
     bool is_big = contents->data[MAT_HEADER_BYTES - 1] == 'I';
@@ -194,13 +211,12 @@ bool mat_check(const buffer *contents, GError **error)
         if (!take_element(&rest, &variable))
             return FAIL(error, "the file is truncated in variable %d", number);
         g_auto(buffer) unpacked = {0};
-        bool is_whole = true;
         if (variable.type == MAT_T_COMPRESSED) {
             if (!unpack(variable.body, &unpacked, error))
                 return false;
-            is_whole = take_element(&(span){unpacked.data, unpacked.size, rest.swapped}, &variable);
+            variable = unpacked_element((span){unpacked.data, unpacked.size, rest.swapped});
         }
-        if (!is_whole || variable.type != MAT_T_MATRIX || !check_variable(variable.body))
+        if (variable.type != MAT_T_MATRIX || !check_variable(variable.body))
             return FAIL(error, "the file is damaged: variable %d does not hold what it claims",
                         number);
     }
