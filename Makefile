@@ -63,7 +63,7 @@ $(BUILD)/libcorregen.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
 include $(wildcard src/input/input.mk src/tool.mk) examples/examples.mk pkgconfig/install.mk
-include $(wildcard tests/*.mk tests/*/*.mk) .ci/lint.mk
+include docs/docs.mk $(wildcard tests/*.mk tests/*/*.mk) .ci/lint.mk
 
 check: all $(CHECKS) ## Run the tests; with SANITIZE=1, under ASan and UBSan
 
