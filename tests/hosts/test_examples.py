@@ -1,0 +1,64 @@
+"""Every example runs and shows what it claims to, and the docs quote the examples as they are."""
+
+import re
+import sys
+
+import pytest
+
+from commands import BUILD, CC, ROOT, SANITIZERS, numbers, run
+
+
+def example(name):
+    return run(BUILD / "examples" / name)
+
+
+def test_one_call_tells_the_wrong_pairs_from_the_right():
+    output = example("one_call")
+    cluster, match = numbers("cluster #", output), numbers("probability #", output)
+    assert sorted(cluster[:3]) == [0, 1, 2] and cluster[:3] == cluster[3:]
+    assert max(match[:3]) < 0.5 < min(match[3:])
+
+
+def test_demo_beats_kmeans_and_finds_the_wrong_pairs():
+    output = example("demo")
+    kmeans, corregen = numbers("ACC #", output)
+    assert corregen > 95 and corregen > kmeans + 5
+    assert numbers("#% estimated", output) == pytest.approx(numbers("#% true", output), abs=5)
+    assert numbers("AUC #", output)[0] > 0.9
+
+
+@pytest.mark.parametrize("name", ["own_loop", "streaming", "own_encoder", "cpp_host"])
+def test_training_finds_the_classes(name):
+    assert numbers("ACC #", example(name))[0] > 90
+
+
+def test_transport_leaves_the_far_point_unmatched():
+    output = example("transport")
+    assert output.startswith("converged")
+    assert numbers("unmatched #%", output) == pytest.approx([0, 0, 0, 100], abs=1)
+
+
+def test_gmm_gives_the_stray_row_the_least_weight():
+    output = example("gmm")
+    stray, *others = numbers("weight #", output)
+    assert stray < min(others) / 2
+    assert numbers("ACC #", output)[0] > 90
+
+
+def test_python_host_clusters_numpy_arrays():
+    environment = {"LD_LIBRARY_PATH": str(BUILD)}
+    if SANITIZERS:
+        # ASan must load before the interpreter, whose own leaks are not ours.
+        runtime = run(*CC, "-print-file-name=libasan.so").strip()
+        environment |= {"LD_PRELOAD": runtime, "ASAN_OPTIONS": "detect_leaks=0"}
+    output = run(sys.executable, "examples/numpy_host.py", **environment)
+    assert "cluster sizes: 200 200 200" in output
+    assert numbers("wrong pairs: #", output)[0] < 0.5 < numbers("right pairs: #", output)[0]
+
+
+@pytest.mark.parametrize(
+    ("page", "source"), [("README.md", "one_call.c"), ("docs/python.md", "numpy_host.py")]
+)
+def test_docs_quote_the_example(page, source):
+    blocks = re.findall(r"^```\w*\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+    assert (ROOT / "examples" / source).read_text() in blocks
