@@ -124,6 +124,7 @@ static const table *misfit(const join *self, int64_t rows)
 static bool join_by_place(join *self, GError **error)
 {
     const table *first = self->tables[0];
+    g_assert(first != NULL);
     blank_rule rule = ALL_ABSENT;
     while (rule < ALL_EMPTY && misfit(self, rows_under(first, rule)))
         rule++;
@@ -264,6 +265,10 @@ static bool join_by_id(join *self, table *anchor, GError **error)
         return false;
     for (int t = 0; t < self->table_count; t++) {
         table *part = self->tables[t];
+        /* Labels saved with the row numbers of pandas or R, beside views with names. */
+        if (t >= self->view_count && part->ids && numbers_rows_in_order(part) &&
+            !is_number_within(anchor->ids[0], G_MININT64, G_MAXINT64))
+            part->ids = NULL;
         if (part->ids ? !check_same_counting(anchor, part, error) ||
                             !match_ids(self, part, samples, error)
                       : !follow(self, anchor, part, error))

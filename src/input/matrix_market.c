@@ -1,4 +1,5 @@
-/* The Matrix Market exchange format: a banner, comments, a line of sizes and the entries. */
+/* The Matrix Market exchange format: a banner, comments, a line of sizes and the entries. The C
+ * libraries that read it are sparse solvers, such as CHOLMOD, too heavy to link for this alone. */
 #include "input/reader.h"
 #include "input/sparse.h"
 

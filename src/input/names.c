@@ -17,6 +17,9 @@ bool name_is_among(const char *name, const char *words)
 
 bool name_suggests_labels(const char *name)
 {
+    const char *dot = strrchr(name, '.');
+    if (dot)
+        name = dot + 1;
     return name_is_among(name, "label labels class classes target category y gt gnd truth "
                                "truelabel truelabels true_label true_labels groundtruth "
                                "ground_truth y_true");

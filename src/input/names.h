@@ -7,6 +7,7 @@
 /* `words` has a space between each two. */
 bool name_is_among(const char *name, const char *words);
 
+/* Also after a dot, as in a struct's field. */
 bool name_suggests_labels(const char *name);
 
 /* "id" and "name" and the like, in any column. */

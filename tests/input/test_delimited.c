@@ -57,6 +57,7 @@ static const text_case columns[] = {
     {"a", {"acid,x\n9,1.5\n4,2.5\n"}, "0: 9 1.5; 1: 4 2.5", "no ids"},
     {"a", {"0,1\n1.5,-2.5\n0.5,3.5\n"}, "0: 1.5 -2.5; 1: 0.5 3.5", "warning: taken for a header"},
     {"a --header", {"400,410\n1.5,-2\n0.25,3000\n"}, NUMBERED, ", header"},
+    {"a", {"id,400.5,410\np,1.5,-2\nq,0.25,3000\n"}, NAMED, "warning: taken for a header"},
     {"a --no-header", {"0,1\n1.5,-2\n"}, "0: 0 1; 1: 1.5 -2", "no header"},
     {"a",
      {"400,410,420\n1.5,2.5,3.5\n"},

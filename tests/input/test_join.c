@@ -93,6 +93,7 @@ static const text_case labels[] = {
      {"id,x,y\np,1,cat\nq,2,cat\n", "id,x,y\nq,3,cat\nr,4,dog\n"},
      "p: 1 | - = cat; q: 2 | 3 = cat; r: - | 4 = dog",
      "warning: lacks"},
+    {"a --labels b", {"p,1\nq,2\n", ",y\n0,cat\n1,dog\n"}, "p: 1 = cat; q: 2 = dog", "2 classes"},
     {"a --labels b", {VIEW, "1\n0\n1\n0\n"}, NULL, "a has 3 rows and b has 4"},
     {"a --labels b", {VIEW, "1,2,3\n1,2,3\n1,2,3\n"}, NULL, "--label-column"},
     {"a --labels b", {VIEW, "id\np\nq\nr\n"}, NULL, "--label-column"},

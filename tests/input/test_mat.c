@@ -207,6 +207,11 @@ START_TEST(test_version_5_claims)
     save(0, LIST(cell("X", LIST(tall(NULL)))));
     overwrite(first_dimension, 2000000000);
     assert_refused("a.mat", TOOL_ERROR_FAILED, "does not hold what it claims");
+    /* Found by fuzzing: libmatio loses its place after sparse indices of 16 bits. */
+    const size_t row_index_type = 176;
+    save(0, LIST(sparse("X", 2, 1)));
+    overwrite(row_index_type, MAT_T_UINT16);
+    assert_refused("a.mat", TOOL_ERROR_FAILED, "does not hold what it claims");
     save(1, LIST(tall("X")));
     overwrite(150, 0);
     assert_refused("a.mat", TOOL_ERROR_FAILED, "cannot be unpacked");

@@ -111,8 +111,9 @@ static bool take_field_names(span *rest, size_t *arrays)
 static bool check_numbers(span rest, uint32_t flags, size_t cells)
 {
     uint32_t class = flags & 0xff;
-    if (class == MAT_C_SPARSE && !(take_indices(&rest) && take_indices(&rest)))
-        return false;
+    for (int list = 0; class == MAT_C_SPARSE && list < 2; list++)
+        if (!take_indices(&rest))
+            return false;
     for (int part = 0; part < (flags & MAT_F_COMPLEX ? 2 : 1); part++) {
         size_t count = 0;
         if (!take_numbers(&rest, &count))

@@ -99,10 +99,10 @@ static verdict judge(const sheet *self)
         return options->header ? HEADER : SAMPLE;
     top_row top = describe_top_row(self);
     int64_t numbers = top.kinds[CELL_WHOLE] + top.kinds[CELL_REAL];
-    if (top.kinds[CELL_REAL] == 0 && has_known_name(self))
-        return HEADER;
     if (top.kinds[CELL_TEXT] > numbers)
         return HEADER;
+    if (has_known_name(self))
+        return top.kinds[CELL_REAL] == 0 ? HEADER : DOUBTFUL_HEADER;
     if (has_empty_corner(self, top))
         return !is_view || top.counting == numbers ? HEADER : DOUBTFUL_HEADER;
     return is_view ? judge_numbers(top) : SAMPLE;

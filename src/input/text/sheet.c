@@ -5,6 +5,8 @@
 bool sheet_survey(sheet *self, GError **error)
 {
     const grid *cells = &self->cells;
+    if (!check_shape(cells->rows, cells->width, error))
+        return false;
     self->columns = allocate(cells->width, sizeof *self->columns, error);
     if (!self->columns)
         return false;
