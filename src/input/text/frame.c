@@ -126,15 +126,27 @@ static int64_t find_width(const grid *cells)
     return width;
 }
 
-/* R's write.table names every column but the one of row names. */
+/* R's write.table names every column but the one of row names. Above two or three columns a title
+ * looks the same, so there the row names must look like R's. */
 static bool is_r_header(const grid *cells, int64_t row)
 {
     const record *header = &cells->records[row];
-    const char *first = grid_first_cell(cells, row);
-    return header->filled > 0 && header->filled == header->fields &&
-           header->fields == cells->width - 1 && *first != '#' &&
-           tally_of(cells, row).texts == header->fields &&
-           cell_kind_of(grid_first_cell(cells, row + 1)) != CELL_REAL;
+    const char *name = grid_first_cell(cells, row + 1);
+    bool is_row_name = cell_kind_of(name) == CELL_TEXT || g_str_equal(name, "1") ||
+                       (cell_kind_of(name) == CELL_WHOLE && cells->width > 3);
+    return is_row_name && header->fields > 0 && header->fields == cells->width - 1 &&
+           *grid_first_cell(cells, row) != '#' && tally_of(cells, row).texts == header->fields;
+}
+
+/* A title with separators in it may be as wide as the table; an empty line and a header tell. */
+static bool is_wide_title(const grid *cells, int64_t row)
+{
+    if (row + 2 >= cells->rows || cells->records[row + 1].line <= cells->records[row].line + 1)
+        return false;
+    tally title = tally_of(cells, row);
+    tally sample = tally_of(cells, row + 2);
+    return title.texts > title.numbers && tally_of(cells, row + 1).texts == cells->width &&
+           sample.numbers > sample.texts;
 }
 
 /* A title is narrower or wider than the table. Unless a header follows, a line with a number in it
@@ -144,6 +156,8 @@ static int64_t find_start(grid *cells, bool may_have_header)
     int64_t full = 0;
     while (cells->records[full].filled != cells->width)
         full++;
+    if (may_have_header && is_wide_title(cells, full))
+        return full + 1;
     tally first = tally_of(cells, full);
     if (may_have_header && first.texts > first.numbers && first.texts > 1)
         return full;

@@ -86,7 +86,7 @@ static verdict judge_numbers(top_row top)
         return DOUBTFUL_HEADER;
     if (counts && top.has_fractions_below && top.counting > 2)
         return DOUBTFUL_HEADER;
-    bool is_odd = counts ? top.first == 0 || top.counting > 4
+    bool is_odd = counts ? top.first == 0 || top.counting > 2
                          : top.is_rising && top.has_fractions_below && wholes > 2;
     return is_odd && wholes > 1 ? DOUBTFUL_SAMPLE : SAMPLE;
 }
