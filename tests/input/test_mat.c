@@ -212,9 +212,33 @@ START_TEST(test_version_5_claims)
     save(0, LIST(sparse("X", 2, 1)));
     overwrite(row_index_type, MAT_T_UINT16);
     assert_refused("a.mat", TOOL_ERROR_FAILED, "does not hold what it claims");
+    /* Likewise: it believes the dimensions of an opaque object, which should have none. */
+    const size_t class = 144;
+    const size_t dimension_bytes = 156;
+    save(0, LIST(tall("X")));
+    overwrite(class, MAT_C_OPAQUE);
+    overwrite(dimension_bytes, 0xe0000008);
+    assert_refused("a.mat", TOOL_ERROR_FAILED, "does not hold what it claims");
     save(1, LIST(tall("X")));
     overwrite(150, 0);
     assert_refused("a.mat", TOOL_ERROR_FAILED, "cannot be unpacked");
+}
+END_TEST
+
+START_TEST(test_logical_sparse_as_matlab_writes_it)
+{
+    mat_sparse_t entries = {.nzmax = 2,
+                            .ir = (mat_uint32_t[]){1, 0},
+                            .nir = 2,
+                            .jc = (mat_uint32_t[]){0, 1, 2},
+                            .njc = 3,
+                            .ndata = 2,
+                            .data = (uint8_t[]){1, 1}};
+    save(0, LIST(Mat_VarCreate("X", MAT_C_SPARSE, MAT_T_UINT8, 2, (size_t[]){2, 2}, &entries,
+                               MAT_F_LOGICAL)));
+    const size_t entry_type = 216;
+    overwrite(entry_type, MAT_T_DOUBLE);
+    assert_loads("a.mat", "0: 0 1; 1: 1 0", "sparse with 2 entries");
 }
 END_TEST
 
@@ -261,6 +285,7 @@ Suite *test_suite(void)
     for (int i = 0; i < COUNT_OF(in_each_version); i++)
         tcase_add_loop_test(files, in_each_version[i], 0, COUNT_OF(versions));
     tcase_add_test(files, test_version_5_claims);
+    tcase_add_test(files, test_logical_sparse_as_matlab_writes_it);
     tcase_add_test(files, test_version_73_from_other_writers);
     return suite;
 }

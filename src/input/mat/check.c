@@ -108,18 +108,30 @@ static bool take_field_names(span *rest, size_t *arrays)
     return g_size_checked_mul(arrays, *arrays, name_bytes ? names.size / name_bytes : 0);
 }
 
-static bool check_numbers(span rest, uint32_t flags, size_t cells)
+/* The indices are checked as they are used. MATLAB tags logical entries, a byte each, as doubles.
+ */
+static bool check_sparse(span rest, uint32_t flags)
 {
-    uint32_t class = flags & 0xff;
-    for (int list = 0; class == MAT_C_SPARSE && list < 2; list++)
+    for (int list = 0; list < 2; list++)
         if (!take_indices(&rest))
             return false;
+    size_t count = 0;
+    element logicals;
+    if ((flags & MAT_F_LOGICAL) && !(flags & MAT_F_COMPLEX))
+        return take_element(&rest, &logicals) &&
+               (logicals.type == MAT_T_DOUBLE || logicals.type == MAT_T_UINT8);
+    return take_numbers(&rest, &count) && (!(flags & MAT_F_COMPLEX) || take_numbers(&rest, &count));
+}
+
+static bool check_dense(span rest, uint32_t flags, size_t cells)
+{
+    bool is_text = (flags & 0xff) == MAT_C_CHAR;
     for (int part = 0; part < (flags & MAT_F_COMPLEX ? 2 : 1); part++) {
         size_t count = 0;
         if (!take_numbers(&rest, &count))
             return false;
-        /* A character may take several bytes, and sparse indices are checked as they are used. */
-        if (class == MAT_C_CHAR ? count < cells : class != MAT_C_SPARSE && count != cells)
+        /* A character may take several bytes, and MATLAB may store a lone space as none. */
+        if (is_text ? MAX(count, 1) < cells : count != cells)
             return false;
     }
     return true;
@@ -135,16 +147,18 @@ static bool check_array(span *rest, size_t *arrays)
     if (!take_typed(rest, MAT_T_UINT32, TAG_BYTES, &flags) || flags.size != TAG_BYTES)
         return false;
     uint32_t class = word_at(flags, 0) & 0xff;
-    if (class == MAT_C_OPAQUE)
-        return true;
-    size_t cells = 0;
     span name;
+    if (class == MAT_C_OPAQUE)
+        return take_typed(rest, MAT_T_INT8, 0, &name);
+    size_t cells = 0;
     if (!take_dimensions(rest, &cells) || !take_typed(rest, MAT_T_INT8, 0, &name))
         return false;
     if (class == MAT_C_OBJECT)
         return true;
+    if (class == MAT_C_SPARSE)
+        return check_sparse(*rest, word_at(flags, 0));
     if (class >= MAT_C_CHAR && class <= MAT_C_UINT64)
-        return check_numbers(*rest, word_at(flags, 0), cells);
+        return check_dense(*rest, word_at(flags, 0), cells);
     *arrays = cells;
     if (class == MAT_C_STRUCT)
         return take_field_names(rest, arrays);

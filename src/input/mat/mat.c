@@ -350,7 +350,7 @@ static bool choose(chooser *self, GError **error)
         reader_warn(self->input, "%.63s could not be read and was ignored",
                     (char *)self->file.unreadable->pdata[i]);
     if (self->file.variables->len == 0)
-        return FAIL(error, "the file is truncated, or holds no variable that can be read");
+        return FAIL(error, "the file is truncated, or holds only objects, which cannot be read");
     if (self->file.variables->len > MAX_VARIABLES)
         return FAIL(error, "%u variables are over the limit of %d", self->file.variables->len,
                     MAX_VARIABLES);
