@@ -132,7 +132,8 @@ function showScores(scores, confusion) {
 function showRun() {
   byId("readings").append(...summary.readings.map(listItem));
   byId("settings").append(...Object.entries(summary.settings).map(definition));
-  byId("command").append(summary.command_line);
+  byId("command").append( // a span for each word, so that lines do not break at a hyphen
+    ...summary.command_line.split(/(?<= )/).map((word) => html("span", {}, word)));
   byId("colophon").append(
     `corregen ${summary.version} took ${summary.seconds.toFixed(1)} s on ${counted(summary.threads, "thread")}. `,
     "The same data, build, CPU and thread count give the same results, bit for bit.");
