@@ -35,7 +35,8 @@ $(INPUT_FUZZERS:%=$(INPUT_FUZZ)/%): $(INPUT_FUZZ)/%: tests/input/fuzz/%.c tests/
 fuzz-input: $(INPUT_FUZZERS:%=fuzz-input-%) ## Fuzz each file reader for FUZZ_SECONDS
 $(INPUT_FUZZERS:%=fuzz-input-%): fuzz-input-%: $(INPUT_FUZZ)/%
 	$(PYTHON) tests/input/fuzz/seeds.py $(INPUT_FUZZ)/corpus
-	G_SLICE=always-malloc $< -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=20 \
+	G_SLICE=always-malloc LSAN_OPTIONS=suppressions=tests/input/fuzz/leaks.supp \
+	    $< -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=20 \
 	    -malloc_limit_mb=256 -artifact_prefix=$<- $(INPUT_FUZZ)/corpus/$*
 
 -include $(INPUT_TEST_OBJECTS:.o=.d)
