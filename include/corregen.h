@@ -34,7 +34,8 @@ extern "C" {
 
 /* clang-format off */
 #ifdef __cplusplus
-#define CORREGEN_INIT(variable) [] { decltype(variable) s{}; s.size = sizeof s; return s; }()
+#define CORREGEN_INIT(variable) [] \
+    { decltype(variable) fresh_{}; fresh_.size = sizeof fresh_; return fresh_; }()
 #else
 #define CORREGEN_INIT(variable) {.size = sizeof(variable)}
 #endif
@@ -67,6 +68,9 @@ typedef enum corregen_status {
 } corregen_status;
 
 CORREGEN_API const char *corregen_version(void);
+
+/* Such as "CORREGEN_ERROR_DATA". */
+CORREGEN_API const char *corregen_status_name(corregen_status status);
 
 /* One line on this thread's latest failure, valid until its next one. */
 CORREGEN_API const char *corregen_last_error(void);
@@ -173,9 +177,10 @@ typedef struct corregen_source {
     int64_t rows;
     int32_t views;
     const int64_t *columns; /* of each view */
-    /* Describes in `batch` the `count` named rows of a view, in that order. The memory stays valid
-     * until the next call. If `read` is NULL the data is only a shape: a trainer can take steps on
-     * it with preprocess=none, and nothing else can use it. */
+    /* Describes in `batch` the `count` named rows of a view, in that order: never more than 1024
+     * or the setting batch_size, whichever is larger. `batch` arrives zeroed with its size set, and
+     * the memory stays valid until the next call for any view. If `read` is NULL the data is only a
+     * shape: a trainer can take steps on it with preprocess=none, and nothing else can use it. */
     corregen_status (*read)(void *user, int32_t view, const int64_t *rows, int64_t count,
                             corregen_matrix *batch);
 } corregen_source;
@@ -280,8 +285,9 @@ typedef struct corregen_results {
 } corregen_results;
 
 /* Trains on the views and clusters their rows. `clusters` is the cluster count, or 0 to follow the
- * setting `clusters`, which by default lets the data choose. NULL settings mean `auto` here.
- * `results` and `model` may each be NULL. */
+ * setting `clusters`, which by default lets the data choose. `auto` chooses every key that the
+ * host has not set, unless `settings` have been given a preset. `results` and `model` may each be
+ * NULL. */
 CORREGEN_API corregen_status corregen_fit(const corregen_matrix *const *views, int32_t view_count,
                                           int32_t clusters, const corregen_settings *settings,
                                           const corregen_allocator *allocator,
@@ -306,11 +312,13 @@ typedef enum corregen_mode {
 typedef struct corregen_encoder_ops {
     size_t size;
     void *user;
-    /* `input` is rows x columns, preprocessed, and stays valid until backward. `output` is
-     * rows x the setting `embedding`. */
+    /* `input` is rows x columns, preprocessed, with at most batch_size rows; in training it stays
+     * valid until backward. `output` is rows x the setting `embedding`. Threads that share a model
+     * call this at the same time. */
     corregen_status (*forward)(void *user, corregen_role role, corregen_mode mode,
                                const float *input, int64_t rows, int64_t columns, float *output);
-    /* The loss's gradient at the output of the latest online forward in training mode. */
+    /* The loss's gradient at the output of the latest online forward in training mode. It
+     * replaces the gradient of the step before. */
     corregen_status (*backward)(void *user, const float *output_gradient, int64_t rows);
     corregen_status (*update)(void *user, double learning_rate);
     /* target = momentum * target + (1 - momentum) * online */
@@ -352,6 +360,9 @@ CORREGEN_API corregen_status corregen_encoder_momentum_update(corregen_encoder *
                                                               double momentum);
 CORREGEN_API corregen_status corregen_encoder_tensor(corregen_encoder *encoder, const char *name,
                                                      corregen_tensor *tensor);
+CORREGEN_API int32_t corregen_encoder_tensor_count(const corregen_encoder *encoder);
+CORREGEN_API corregen_status corregen_encoder_tensor_at(corregen_encoder *encoder, int32_t index,
+                                                        corregen_tensor *tensor);
 
 /* ---- Training step by step, or through callbacks -------------------------------------------- */
 
@@ -425,8 +436,9 @@ CORREGEN_API void corregen_trainer_free(corregen_trainer *trainer);
 /* Trains to the end of the schedule, from wherever the trainer stands. */
 CORREGEN_API corregen_status corregen_trainer_run(corregen_trainer *trainer);
 
-/* The rows that the schedule wants for the next step, valid until the epoch ends. `*count` is 0
- * when the epoch has no step left. A host may as well choose its own rows. */
+/* The rows that the schedule wants for the next step, valid until the epoch ends. The step
+ * moves on, not this call; `*count` is 0 when the epoch has no step left. A host may as well choose
+ * its own rows. */
 CORREGEN_API corregen_status corregen_trainer_next_rows(corregen_trainer *trainer,
                                                         const int64_t **rows, int64_t *count);
 
@@ -569,7 +581,8 @@ CORREGEN_API corregen_status corregen_model_load_memory(const void *buffer, size
 /* ---- The mathematics alone, for a host with its own networks -------------------------------- */
 
 /* Reads temperature, softmax, posterior, beta, rho, sinkhorn_reg and sinkhorn_rounds. Queries
- * (N x D) and keys (M x D) are scaled to unit length inside; row i of each is the given pair. */
+ * (N x D) and keys (M x D) are scaled to unit length inside; row i of each is the given pair,
+ * and where N and M differ the further rows have none. */
 typedef struct corregen_objective corregen_objective;
 
 typedef enum corregen_relation {

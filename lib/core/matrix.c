@@ -1,0 +1,238 @@
+#include "core/matrix.h"
+
+#include "core/abi.h"
+#include "core/error.h"
+#include "core/numbers.h"
+#include "core/random.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+
+/* A row's stored cells: `count` values from `first` on, `stride` apart. */
+typedef struct span {
+    int64_t first;
+    int64_t stride;
+    int64_t count;
+    const int32_t *columns; /* NULL if dense */
+} span;
+
+static span row_span(const corregen_matrix *matrix, int64_t row)
+{
+    if (matrix->kind == CORREGEN_DENSE)
+        return (span){row * matrix->row_stride, matrix->column_stride, matrix->columns, NULL};
+    const int64_t first = matrix->row_starts[row];
+    const int64_t count = matrix->row_starts[row + 1] - first;
+    return (span){first, 1, count, count > 0 ? matrix->column_indices + first : NULL};
+}
+
+static double span_value(const corregen_matrix *matrix, const span *cells, int64_t i)
+{
+    const int64_t at = cells->first + i * cells->stride;
+    return matrix->type == CORREGEN_FLOAT32 ? ((const float *)matrix->values)[at]
+                                            : ((const double *)matrix->values)[at];
+}
+
+static int64_t span_column(const span *cells, int64_t i)
+{
+    return cells->columns ? cells->columns[i] : i;
+}
+
+static corregen_status check_storage(const corregen_matrix *matrix, const char *name)
+{
+    if (matrix->kind == CORREGEN_CSR) {
+        if (!matrix->row_starts ||
+            (matrix->row_starts[matrix->rows] != 0 && !(matrix->values && matrix->column_indices)))
+            return CG_FAIL(CORREGEN_ERROR_ARGUMENT,
+                           "%s is CSR but lacks values, row_starts or column_indices", name);
+        return CORREGEN_OK;
+    }
+    if (!matrix->values)
+        return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "the values of %s are NULL", name);
+    if (matrix->row_stride == 0 && matrix->column_stride == 0 && matrix->rows * matrix->columns > 1)
+        return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "the strides of %s are not set", name);
+    const double reach = fabs((double)matrix->row_stride) * (double)(matrix->rows - 1) +
+                         fabs((double)matrix->column_stride) * (double)(matrix->columns - 1);
+    if (reach > 0x1p56)
+        return CG_FAIL(CORREGEN_ERROR_LIMIT, "the strides of %s reach past any memory", name);
+    return CORREGEN_OK;
+}
+
+corregen_status cg_matrix_import(corregen_matrix *matrix, const corregen_matrix *hosts,
+                                 const char *name)
+{
+    CG_TRY(cg_import(matrix, sizeof *matrix, hosts, name));
+    if (matrix->kind != CORREGEN_DENSE && matrix->kind != CORREGEN_CSR)
+        return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "%s has the unknown kind %d", name, matrix->kind);
+    if (matrix->type != CORREGEN_FLOAT32 && matrix->type != CORREGEN_FLOAT64)
+        return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "%s has the unknown type %d", name, matrix->type);
+    if (matrix->rows < 0 || matrix->columns < 1)
+        return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "%s has the shape %" PRId64 " x %" PRId64, name,
+                       matrix->rows, matrix->columns);
+    if (matrix->rows > CORREGEN_MAX_ROWS || matrix->columns > CORREGEN_MAX_COLUMNS)
+        return CG_FAIL(CORREGEN_ERROR_LIMIT,
+                       "%s is %" PRId64 " x %" PRId64 "; the limits are %d rows and %d columns",
+                       name, matrix->rows, matrix->columns, CORREGEN_MAX_ROWS,
+                       CORREGEN_MAX_COLUMNS);
+    return matrix->rows == 0 ? CORREGEN_OK : check_storage(matrix, name);
+}
+
+corregen_status cg_matrix_import_shaped(corregen_matrix *matrix, const corregen_matrix *hosts,
+                                        const char *name, int64_t least_rows, int64_t most_rows,
+                                        int64_t columns)
+{
+    CG_TRY(cg_matrix_import(matrix, hosts, name));
+    if (matrix->columns != columns)
+        return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "%s has %" PRId64 " columns, not %" PRId64, name,
+                       matrix->columns, columns);
+    if (matrix->rows < least_rows || matrix->rows > most_rows) {
+        const bool few = matrix->rows < least_rows;
+        const char *bound = few ? "at least " : "at most ";
+        return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "%s must have %s%" PRId64 " rows, not %" PRId64,
+                       name, least_rows == most_rows ? "" : bound, few ? least_rows : most_rows,
+                       matrix->rows);
+    }
+    return CORREGEN_OK;
+}
+
+static corregen_status check_csr_row(const corregen_matrix *matrix, int64_t row, const char *name,
+                                     int64_t row_number)
+{
+    const int64_t first = matrix->row_starts[row];
+    const int64_t end = matrix->row_starts[row + 1];
+    if (first < 0 || end < first || end > matrix->row_starts[matrix->rows])
+        return CG_FAIL(CORREGEN_ERROR_DATA, "%s, row %" PRId64 ": row_starts does not rise", name,
+                       row_number);
+    for (int64_t i = first, previous = -1; i < end; previous = matrix->column_indices[i++])
+        if (matrix->column_indices[i] <= previous || matrix->column_indices[i] >= matrix->columns)
+            return CG_FAIL(CORREGEN_ERROR_DATA,
+                           "%s, row %" PRId64 ": column index %d is out of range or of order", name,
+                           row_number, matrix->column_indices[i]);
+    return CORREGEN_OK;
+}
+
+static bool all_nan(const corregen_matrix *matrix, const span *cells)
+{
+    for (int64_t i = 0; i < cells->count; i++)
+        if (!isnan(span_value(matrix, cells, i)))
+            return false;
+    return cells->count == matrix->columns;
+}
+
+static corregen_status refuse_cell(const char *name, int64_t row, int64_t column, double value)
+{
+    const char *problem = isinf(value) ? "infinite" : "too large for float32";
+    return CG_FAIL(CORREGEN_ERROR_DATA, "%s, row %" PRId64 ", column %" PRId64 " is %s", name, row,
+                   column, isnan(value) ? "NaN" : problem);
+}
+
+corregen_status cg_matrix_check_row(const corregen_matrix *matrix, int64_t row, const char *name,
+                                    int64_t row_number, cg_row_summary *summary)
+{
+    *summary = (cg_row_summary){0};
+    if (matrix->present && !matrix->present[row])
+        return CORREGEN_OK;
+    if (matrix->kind == CORREGEN_CSR)
+        CG_TRY(check_csr_row(matrix, row, name, row_number));
+    const span cells = row_span(matrix, row);
+    if (all_nan(matrix, &cells))
+        return CORREGEN_OK;
+    uint64_t hash = 1;
+    for (int64_t i = 0; i < cells.count; i++) {
+        const double value = span_value(matrix, &cells, i);
+        if (!islessequal(fabs(value), FLT_MAX))
+            return refuse_cell(name, row_number, span_column(&cells, i), value);
+        uint64_t bits = 0;
+        memcpy(&bits, &value, sizeof bits);
+        hash += value == 0 ? 0 : cg_mix(bits + (uint64_t)span_column(&cells, i));
+    }
+    *summary = (cg_row_summary){true, hash};
+    return CORREGEN_OK;
+}
+
+static bool floats_are_finite(const float *values, int64_t count)
+{
+    const uint32_t exponent = 0x7f800000;
+    uint32_t carries = 0;
+#pragma omp simd reduction(| : carries)
+    for (int64_t i = 0; i < count; i++) {
+        uint32_t bits = 0;
+        memcpy(&bits, &values[i], sizeof bits);
+        carries |= (bits & exponent) + (1U << 23);
+    }
+    /* Only an exponent of all ones carries into the sign bit. */
+    return carries >> 31 == 0;
+}
+
+corregen_status cg_matrix_check_finite(const corregen_matrix *matrix, const char *name)
+{
+    for (int64_t row = 0; row < matrix->rows; row++) {
+        const float *floats = cg_matrix_float_row(matrix, row);
+        if (floats && !matrix->present && floats_are_finite(floats, matrix->columns))
+            continue;
+        cg_row_summary summary;
+        CG_TRY(cg_matrix_check_row(matrix, row, name, row, &summary));
+        if (!summary.present)
+            return CG_FAIL(CORREGEN_ERROR_DATA, "%s, row %" PRId64 " is NaN or marked absent", name,
+                           row);
+    }
+    return CORREGEN_OK;
+}
+
+void cg_matrix_read_row(const corregen_matrix *matrix, int64_t row, double *values)
+{
+    const span cells = row_span(matrix, row);
+    if (cells.count < matrix->columns)
+        memset(values, 0, (size_t)matrix->columns * sizeof *values);
+    for (int64_t i = 0; i < cells.count; i++)
+        values[span_column(&cells, i)] = span_value(matrix, &cells, i);
+}
+
+int64_t cg_matrix_read_entries(const corregen_matrix *matrix, int64_t row, int32_t *columns,
+                               double *values)
+{
+    const span cells = row_span(matrix, row);
+    int64_t count = 0;
+    for (int64_t i = 0; i < cells.count; i++) {
+        const double value = span_value(matrix, &cells, i);
+        columns[count] = (int32_t)span_column(&cells, i);
+        values[count] = value;
+        count += value != 0;
+    }
+    return count;
+}
+
+static bool has_float_rows(const corregen_matrix *matrix)
+{
+    return matrix->kind == CORREGEN_DENSE && matrix->type == CORREGEN_FLOAT32 &&
+           matrix->column_stride == 1;
+}
+
+const float *cg_matrix_float_row(const corregen_matrix *matrix, int64_t row)
+{
+    return has_float_rows(matrix) ? (const float *)matrix->values + row * matrix->row_stride : NULL;
+}
+
+void cg_matrix_copy(const corregen_matrix *matrix, float *values)
+{
+    for (int64_t row = 0; row < matrix->rows; row++, values += matrix->columns) {
+        const span cells = row_span(matrix, row);
+        if (cells.count < matrix->columns)
+            cg_zero(values, matrix->columns);
+        for (int64_t i = 0; i < cells.count; i++)
+            values[span_column(&cells, i)] = (float)span_value(matrix, &cells, i);
+    }
+}
+
+bool cg_matrix_is_plain(const corregen_matrix *matrix)
+{
+    return has_float_rows(matrix) && matrix->row_stride == matrix->columns;
+}
+
+const float *cg_matrix_floats(const corregen_matrix *matrix, float *scratch)
+{
+    if (cg_matrix_is_plain(matrix))
+        return matrix->values;
+    cg_matrix_copy(matrix, scratch);
+    return scratch;
+}

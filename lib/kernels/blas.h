@@ -1,0 +1,32 @@
+/* The one place that calls OpenBLAS. Matrices are row-major without padding. */
+#ifndef CG_KERNELS_BLAS_H
+#define CG_KERNELS_BLAS_H
+
+#include "kernels/device.h"
+
+typedef enum cg_layout {
+    CG_AB,  /* a is rows x inner, b is inner x columns */
+    CG_ABT, /* b is columns x inner */
+    CG_ATB  /* a is inner x rows */
+} cg_layout;
+
+/* out = a b, rows x columns. */
+void cg_product(const cg_device *device, cg_layout layout, int64_t rows, int64_t columns,
+                int64_t inner, const float *a, const float *b, float *out);
+
+/* out += a b */
+void cg_add_product(const cg_device *device, cg_layout layout, int64_t rows, int64_t columns,
+                    int64_t inner, const float *a, const float *b, float *out);
+
+/* Replaces a symmetric matrix by its eigenvectors, one a row, in the order of the rising
+ * `eigenvalues`. `work` holds 3 * size numbers. */
+corregen_status cg_eigenvectors(const cg_device *device, double *matrix, int64_t size,
+                                double *eigenvalues, double *work);
+
+/* Replaces a positive definite A by a triangular W with W A W' = I. */
+corregen_status cg_inverse_root(const cg_device *device, double *matrix, int64_t size);
+
+const char *cg_blas_config(void);
+const char *cg_blas_core(void);
+
+#endif

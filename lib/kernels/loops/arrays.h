@@ -1,0 +1,106 @@
+/* Loops over plain arrays. */
+#ifndef CG_KERNELS_LOOPS_ARRAYS_H
+#define CG_KERNELS_LOOPS_ARRAYS_H
+
+#include "kernels/loops/vector.h"
+
+/* Independent accumulators, to hide the latency of an addition. */
+#define CHAINS ((int64_t)4)
+
+typedef enum term {
+    VALUE,
+    PRODUCT,
+    SQUARED_DIFFERENCE
+} term;
+
+INLINE floats add_term(floats total, term kind, floats x, floats y)
+{
+    if (kind == VALUE)
+        return total + x;
+    return kind == PRODUCT ? total + x * y : total + (x - y) * (x - y);
+}
+
+INLINE float sum_terms(term kind, const float *x, const float *y, int64_t count)
+{
+    floats totals[CHAINS] = {{0}};
+    int64_t done = 0;
+    for (; done + CHAINS * LANES <= count; done += CHAINS * LANES) {
+        UNROLLED
+        for (int64_t c = 0; c < CHAINS; c++)
+            totals[c] = add_term(totals[c], kind, load(x + done + c * LANES, LANES),
+                                 load(y + done + c * LANES, LANES));
+    }
+    floats total = (totals[0] + totals[1]) + (totals[2] + totals[3]);
+    EACH_VECTOR(done, count,
+                { total = add_term(total, kind, load(x + at, width), load(y + at, width)); });
+    return lane_sum(total);
+}
+
+static float sum(const float *x, int64_t count)
+{
+    return sum_terms(VALUE, x, x, count);
+}
+
+static float dot(const float *x, const float *y, int64_t count)
+{
+    return sum_terms(PRODUCT, x, y, count);
+}
+
+static float squared_distance(const float *x, const float *y, int64_t count)
+{
+    return sum_terms(SQUARED_DIFFERENCE, x, y, count);
+}
+
+static float maximum(const float *x, int64_t count)
+{
+    floats largest = splat(-INFINITY);
+    EACH_VECTOR(0, count, { largest = larger(largest, load_padded(x + at, width, -INFINITY)); });
+    return lane_maximum(largest);
+}
+
+static int64_t first_above(const float *x, int64_t count, float threshold)
+{
+    int64_t at = 0;
+    while (at + LANES <= count && !any(load(x + at, LANES) > threshold))
+        at += LANES;
+    while (at < count && !(x[at] > threshold))
+        at++;
+    return at;
+}
+
+static void scale(float *out, const float *x, float factor, int64_t count)
+{
+    EACH_VECTOR(0, count, { store(out + at, width, load(x + at, width) * factor); });
+}
+
+static void combine(float *out, float a, const float *x, float b, const float *y, int64_t count)
+{
+    EACH_VECTOR(0, count,
+                { store(out + at, width, a * load(x + at, width) + b * load(y + at, width)); });
+}
+
+static void multiply(float *x, const float *y, float factor, int64_t count)
+{
+    EACH_VECTOR(0, count,
+                { store(x + at, width, load(x + at, width) * load(y + at, width) * factor); });
+}
+
+static float exponentiate(float *out, const float *x, float shift, float factor, int64_t count)
+{
+    floats total = {0};
+    EACH_VECTOR(0, count, {
+        const floats power = exponential((load(x + at, width) - shift) * factor);
+        store(out + at, width, power);
+        total += width == LANES ? power : keep(lane_numbers() < (uint32_t)width, power);
+    });
+    return lane_sum(total);
+}
+
+static void accumulate(double *sums, const float *x, double factor, int64_t count)
+{
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++)
+        sums[i] += factor * x[i];
+}
+
+#endif

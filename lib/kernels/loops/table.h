@@ -1,0 +1,24 @@
+/* Define LANES, include this, and KERNEL_TABLE is the loops for vectors of that many floats. */
+#ifndef CG_KERNELS_LOOPS_TABLE_H
+#define CG_KERNELS_LOOPS_TABLE_H
+
+#include "kernels/loops/arrays.h"
+#include "kernels/loops/distances.h"
+#include "kernels/loops/layers.h"
+#include "kernels/loops/sinkhorn.h"
+#include "kernels/loops/sparse.h"
+
+#define KERNEL_TABLE(version)                                                                      \
+    {                                                                                              \
+        .name = (version), .sum = sum, .maximum = maximum, .dot = dot,                             \
+        .squared_distance = squared_distance, .first_above = first_above, .scale = scale,          \
+        .combine = combine, .multiply = multiply, .exp = exponentiate, .accumulate = accumulate,   \
+        .adam = adam, .relu = relu, .relu_backward = relu_backward,                                \
+        .column_moments = column_moments, .norm_forward = norm_forward,                            \
+        .norm_backward = norm_backward, .sinkhorn_sweep = sinkhorn_sweep,                          \
+        .sinkhorn_divide = sinkhorn_divide, .panel_distances = panel_distances,                    \
+        .loosen_bounds = loosen_bounds, .weighted_moments = weighted_moments,                      \
+        .sparse_project = sparse_project, .sparse_scatter = sparse_scatter                         \
+    }
+
+#endif
