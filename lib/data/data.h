@@ -1,0 +1,69 @@
+/* The views of a set of samples, in memory or behind the host's callback. */
+#ifndef CG_DATA_DATA_H
+#define CG_DATA_DATA_H
+
+#include "core/settings.h"
+
+/* The most rows that anything but a training step reads at once. */
+#define CG_READ_ROWS 1024
+
+/* Bit v says that view v has the row. */
+typedef uint16_t cg_presence;
+_Static_assert(CORREGEN_MAX_VIEWS <= 16, "cg_presence needs a bit for each view");
+
+static inline bool cg_has_view(cg_presence presence, int view)
+{
+    return presence >> view & 1;
+}
+
+struct corregen_data {
+    cg_arena arena;
+    int views;
+    int64_t rows;
+    int64_t columns[CORREGEN_MAX_VIEWS];
+    bool in_memory;
+    corregen_matrix matrices[CORREGEN_MAX_VIEWS];
+    corregen_source source;
+    cg_presence *presence; /* NULL if the data is only a shape */
+    int64_t usable_rows;   /* with at least one view */
+    uint64_t fingerprint;
+
+    corregen_group group; /* one rank, until the host joins a larger one */
+    int64_t group_usable_rows;
+    int64_t usable_rows_before; /* in the lower ranks */
+    int64_t smallest_shard;
+};
+
+/* Some rows of a matrix. */
+typedef struct cg_rows {
+    corregen_matrix matrix;
+    const int64_t *places; /* in the matrix; negative for an absent row */
+    int64_t count;
+} cg_rows;
+
+corregen_status cg_data_check_readable(const corregen_data *data);
+
+/* `places` is room for `count` numbers. The result is valid until the next read. */
+corregen_status cg_data_read(const corregen_data *data, int view, const int64_t *rows,
+                             int64_t count, int64_t *places, cg_rows *result);
+
+/* The same for at most CG_READ_ROWS consecutive rows. */
+corregen_status cg_data_read_run(const corregen_data *data, int view, int64_t first, int64_t count,
+                                 int64_t *places, cg_rows *result);
+
+/* Copies the rows that have the view to `kept`, and returns their number. */
+int64_t cg_data_keep_present(const corregen_data *data, int view, const int64_t *rows,
+                             int64_t count, int64_t *kept);
+
+/* Refuses more clusters than there will be rows to cluster. */
+corregen_status cg_check_clusters(const cg_settings *settings, const corregen_data *data);
+
+/* Checks a matrix of the host's and finds its rows' places. Messages name rows by `numbers`, or by
+ * their place if that is NULL. */
+corregen_status cg_rows_check(cg_rows *rows, int view, const int64_t *numbers, int64_t *places);
+
+/* Does nothing in a group of one. */
+corregen_status cg_group_sum(const corregen_group *group, void *values, int64_t count,
+                             corregen_type type);
+
+#endif

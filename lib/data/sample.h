@@ -1,0 +1,28 @@
+/* A bounded random sample of the rows that have a view. Whatever is fitted on one costs the same at
+ * any data size and, as every process of a group gets the same sample, comes out the same in all.
+ */
+#ifndef CG_DATA_SAMPLE_H
+#define CG_DATA_SAMPLE_H
+
+#include "data/data.h"
+
+typedef struct cg_sample {
+    const corregen_data *data; /* the original, or in a group a copy gathered from all shards */
+    const int64_t *rows;       /* in that data, rising */
+    int64_t count;
+    /* Members first_own to first_own + own_count - 1 are these rows of the original. */
+    const int64_t *own_rows;
+    int64_t first_own;
+    int64_t own_count;
+} cg_sample;
+
+corregen_status cg_sample_draw(const corregen_data *data, int64_t limit, uint64_t seed,
+                               cg_arena *arena, cg_sample *sample);
+
+typedef void cg_row_visitor(void *context, const corregen_matrix *matrix, int64_t row);
+
+/* Visits the members that have the view, in order. */
+corregen_status cg_sample_visit(const cg_sample *sample, int view, cg_row_visitor *visit,
+                                void *context);
+
+#endif

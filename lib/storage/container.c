@@ -1,0 +1,165 @@
+#include "storage/container.h"
+
+#include "core/error.h"
+
+#include <pthread.h>
+
+enum {
+    FORMAT_VERSION = 1,
+    REQUIRED = 1 /* a reader that does not know this section must refuse the file */
+};
+
+typedef struct file_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t section_count;
+} file_header;
+
+typedef struct section_header {
+    char tag[4];
+    uint32_t flags;
+    uint64_t length;
+} section_header;
+
+_Static_assert(sizeof(file_header) == 16 && sizeof(section_header) == 16,
+               "headers have no padding");
+
+/* zlib's CRC-32, written out because the library links no zlib. */
+static uint32_t crc_table[256];
+
+static void fill_crc_table(void)
+{
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        uint32_t crc = byte;
+        for (int bit = 0; bit < 8; bit++)
+            crc = crc >> 1 ^ (crc & 1 ? 0xedb88320U : 0);
+        crc_table[byte] = crc;
+    }
+}
+
+static uint32_t extend_crc(uint32_t crc, const uint8_t *bytes, size_t count)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_crc_table);
+    crc = ~crc;
+    for (size_t i = 0; i < count; i++)
+        crc = crc >> 8 ^ crc_table[(crc ^ bytes[i]) & 0xff];
+    return ~crc;
+}
+
+typedef struct checked_writer {
+    const corregen_writer *writer;
+    uint32_t crc;
+} checked_writer;
+
+static corregen_status write_checked(void *user, const void *bytes, size_t count)
+{
+    checked_writer *checked = user;
+    checked->crc = extend_crc(checked->crc, bytes, count);
+    return checked->writer->write(checked->writer->user, bytes, count);
+}
+
+corregen_status cg_container_save(const cg_file_format *format, const void *owner,
+                                  const corregen_writer *writer)
+{
+    checked_writer checked = {writer, 0};
+    cg_archive archive = {.writer = &(corregen_writer){sizeof *writer, &checked, write_checked}};
+    file_header header = {.version = FORMAT_VERSION,
+                          .section_count = (uint32_t)format->section_count};
+    memcpy(header.magic, format->magic, sizeof header.magic);
+    cg_archive_bytes(&archive, &header, sizeof header);
+    for (int i = 0; i < format->section_count && cg_archive_ok(&archive); i++) {
+        const cg_section *section = &format->sections[i];
+        cg_archive counted = {0};
+        section->fields(&counted, (void *)owner);
+        section_header frame = {.flags = REQUIRED, .length = counted.written};
+        memcpy(frame.tag, section->tag, sizeof frame.tag);
+        cg_archive_bytes(&archive, &frame, sizeof frame);
+        section->fields(&archive, (void *)owner);
+    }
+    uint32_t crc = checked.crc;
+    cg_archive_bytes(&archive, &crc, sizeof crc);
+    return archive.status;
+}
+
+/* Takes the next section off the front of `rest`; false if none fits. */
+static bool next_section(cg_bytes *rest, section_header *frame, cg_bytes *body)
+{
+    if (rest->count < sizeof *frame)
+        return false;
+    memcpy(frame, rest->start, sizeof *frame);
+    if (frame->length > rest->count - sizeof *frame)
+        return false;
+    *body = (cg_bytes){rest->start + sizeof *frame, frame->length};
+    *rest = (cg_bytes){body->start + body->count, rest->count - sizeof *frame - body->count};
+    return true;
+}
+
+static bool has_tag(const section_header *frame, const cg_section *section)
+{
+    return memcmp(frame->tag, section->tag, sizeof frame->tag) == 0;
+}
+
+static corregen_status check_sections(const cg_file_format *format, cg_bytes rest, uint32_t count)
+{
+    section_header frame;
+    cg_bytes body;
+    for (; count > 0 && next_section(&rest, &frame, &body); count--) {
+        bool known = false;
+        for (int i = 0; i < format->section_count; i++)
+            known |= has_tag(&frame, &format->sections[i]);
+        if (!known && frame.flags & REQUIRED)
+            return CG_FAIL(CORREGEN_ERROR_FORMAT,
+                           "the %s needs a later release: it has a required section that this one "
+                           "does not know",
+                           format->noun);
+    }
+    if (count > 0 || rest.count > 0)
+        return CG_FAIL(CORREGEN_ERROR_FORMAT, "the %s is damaged: its sections do not fill it",
+                       format->noun);
+    return CORREGEN_OK;
+}
+
+static corregen_status verify(const cg_file_format *format, cg_bytes file, cg_bytes *sections)
+{
+    file_header header;
+    uint32_t crc = 0;
+    if (file.count < sizeof header.magic ||
+        memcmp(file.start, format->magic, sizeof header.magic) != 0)
+        return CG_FAIL(CORREGEN_ERROR_FORMAT, "this is not a corregen %s", format->noun);
+    if (file.count < sizeof header + sizeof crc)
+        return CG_FAIL(CORREGEN_ERROR_FORMAT, "the %s is cut short", format->noun);
+    const size_t checked = file.count - sizeof crc;
+    memcpy(&header, file.start, sizeof header);
+    memcpy(&crc, file.start + checked, sizeof crc);
+    if (crc != extend_crc(0, file.start, checked))
+        return CG_FAIL(CORREGEN_ERROR_FORMAT,
+                       "the %s is damaged or cut short: its checksum is wrong", format->noun);
+    if (header.version != FORMAT_VERSION)
+        return CG_FAIL(CORREGEN_ERROR_FORMAT,
+                       "the %s has format version %u; this release reads up to %d", format->noun,
+                       header.version, FORMAT_VERSION);
+    *sections = (cg_bytes){file.start + sizeof header, checked - sizeof header};
+    return check_sections(format, *sections, header.section_count);
+}
+
+corregen_status cg_container_load(const cg_file_format *format, cg_bytes file, void *owner,
+                                  cg_arena *arena)
+{
+    cg_bytes sections;
+    CG_TRY(verify(format, file, &sections));
+    for (int i = 0; i < format->section_count; i++) {
+        const cg_section *section = &format->sections[i];
+        cg_archive archive = {.loading = true, .arena = arena};
+        section_header frame;
+        cg_bytes rest = sections;
+        do {
+            if (!next_section(&rest, &frame, &archive.unread))
+                return CG_FAIL(CORREGEN_ERROR_FORMAT, "the %s lacks its section %s", format->noun,
+                               section->tag);
+        } while (!has_tag(&frame, section));
+        section->fields(&archive, owner);
+        CG_TRY(archive.status);
+    }
+    return CORREGEN_OK;
+}
