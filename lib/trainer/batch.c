@@ -1,0 +1,118 @@
+/* Putting a step's rows in place, from the host's batches or from the data. */
+#include "core/abi.h"
+#include "core/error.h"
+#include "core/matrix.h"
+#include "core/numbers.h"
+#include "trainer/trainer.h"
+
+#include <inttypes.h>
+
+corregen_status cg_fetch_rows(corregen_trainer *trainer, int view, const int64_t *rows,
+                              int64_t count)
+{
+    const cg_view_state *v = &trainer->views[view];
+    if (v->prepared) {
+        const int64_t width = v->transform.components;
+        for (int64_t i = 0; i < count; i++)
+            cg_copy(v->target_input + i * width, v->prepared + rows[i] * width, width);
+        return CORREGEN_OK;
+    }
+    cg_rows raw;
+    CG_TRY(cg_data_read(trainer->data, view, rows, count, trainer->places, &raw));
+    cg_transform_rows(&trainer->device, &v->transform, &raw, &trainer->row_scratch,
+                      v->target_input);
+    return CORREGEN_OK;
+}
+
+/* Batch norm needs two rows. */
+static int64_t usable(int64_t count)
+{
+    return count < 2 ? 0 : count;
+}
+
+static void feed_both_networks(const cg_view_state *v)
+{
+    cg_copy(v->online_input, v->target_input, v->count * cg_transform_outputs(&v->transform));
+}
+
+static void drop_pending_step(corregen_trainer *trainer)
+{
+    trainer->phase = CG_BETWEEN_STEPS;
+    trainer->has_posteriors = false;
+}
+
+corregen_status cg_fetch_batches(corregen_trainer *trainer, const int64_t *rows, int64_t count)
+{
+    drop_pending_step(trainer);
+    for (int view = 0; view < trainer->data->views; view++) {
+        cg_view_state *v = &trainer->views[view];
+        v->count = usable(cg_data_keep_present(trainer->data, view, rows, count, v->rows));
+        CG_TRY(cg_fetch_rows(trainer, view, v->rows, v->count));
+        feed_both_networks(v);
+    }
+    return CORREGEN_OK;
+}
+
+static corregen_status check_row_numbers(const corregen_trainer *trainer, int view,
+                                         const int64_t *rows, int64_t count)
+{
+    if (count == 1)
+        return CG_FAIL(CORREGEN_ERROR_DATA,
+                       "the batch of view %d has one row; training needs at least two", view);
+    if (count > 0 && !rows)
+        return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "the batch of view %d has no row numbers", view);
+    for (int64_t i = 0; i < count; i++)
+        if (rows[i] < 0 || rows[i] >= trainer->data->rows)
+            return CG_FAIL(CORREGEN_ERROR_ARGUMENT,
+                           "the batch of view %d names row %" PRId64 ", but the data has %" PRId64
+                           " rows",
+                           view, rows[i], trainer->data->rows);
+    return CORREGEN_OK;
+}
+
+static corregen_status take_batch(corregen_trainer *trainer, int view, const corregen_batch *hosts)
+{
+    cg_view_state *v = &trainer->views[view];
+    corregen_batch batch;
+    cg_rows online;
+    CG_TRY(cg_import(&batch, sizeof batch, hosts, "a view's batch"));
+    CG_TRY(cg_matrix_import_shaped(&online.matrix, batch.features, "a batch's features", 0,
+                                   trainer->max_batch, v->transform.inputs));
+    const int64_t given = online.matrix.rows;
+    CG_TRY(check_row_numbers(trainer, view, batch.rows, given));
+    CG_TRY(cg_rows_check(&online, view, batch.rows, trainer->places));
+    cg_rows target = online;
+    if (batch.target_features) {
+        CG_TRY(cg_matrix_import_shaped(&target.matrix, batch.target_features,
+                                       "a batch's target features", given, given,
+                                       v->transform.inputs));
+        CG_TRY(cg_rows_check(&target, view, batch.rows, trainer->target_places));
+    }
+
+    int64_t kept = 0;
+    for (int64_t i = 0; i < given; i++) {
+        if (online.places[i] >= 0 && target.places[i] >= 0) {
+            trainer->places[kept] = i;
+            v->rows[kept++] = batch.rows[i];
+        }
+    }
+    target.places = online.places;
+    v->count = online.count = target.count = usable(kept);
+    cg_transform_rows(&trainer->device, &v->transform, &target, &trainer->row_scratch,
+                      v->target_input);
+    if (batch.target_features)
+        cg_transform_rows(&trainer->device, &v->transform, &online, &trainer->row_scratch,
+                          v->online_input);
+    else
+        feed_both_networks(v);
+    return CORREGEN_OK;
+}
+
+corregen_status cg_take_batches(corregen_trainer *trainer, const corregen_batch *const *batches)
+{
+    CG_REQUIRE(batches);
+    drop_pending_step(trainer);
+    for (int view = 0; view < trainer->data->views; view++)
+        CG_TRY(take_batch(trainer, view, batches[view]));
+    return CORREGEN_OK;
+}

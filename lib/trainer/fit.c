@@ -1,0 +1,52 @@
+/* From a trainer to a model, and the whole fit in one call. */
+#include "core/error.h"
+#include "model/model.h"
+#include "trainer/trainer.h"
+
+corregen_status corregen_trainer_finish(corregen_trainer *trainer, const corregen_results *results,
+                                        corregen_model **model)
+{
+    if (model)
+        *model = NULL;
+    CG_TRY(cg_trainer_check_between_steps(trainer, "finish"));
+    CG_TRY(cg_share_statistics(trainer));
+    cg_learned learned = {.settings = trainer->settings, .views = trainer->data->views};
+    for (int view = 0; view < learned.views; view++) {
+        learned.transforms[view] = trainer->views[view].transform;
+        learned.networks[view] = cg_trainer_network(trainer, view);
+    }
+    return cg_model_build(&learned, false, trainer->data, &trainer->arena, results, model);
+}
+
+static corregen_status fit_data(const corregen_data *data, corregen_settings *settings,
+                                const corregen_allocator *allocator,
+                                const corregen_results *results, corregen_model **model)
+{
+    if (!settings->chosen)
+        CG_TRY(corregen_settings_auto(settings, data));
+    corregen_trainer *trainer = NULL;
+    CG_TRY(corregen_trainer_create(settings, data, NULL, allocator, &trainer));
+    corregen_status status = corregen_trainer_run(trainer);
+    if (status == CORREGEN_OK)
+        status = corregen_trainer_finish(trainer, results, model);
+    corregen_trainer_free(trainer);
+    return status;
+}
+
+corregen_status corregen_fit(const corregen_matrix *const *views, int32_t view_count,
+                             int32_t clusters, const corregen_settings *settings,
+                             const corregen_allocator *allocator, const corregen_results *results,
+                             corregen_model **model)
+{
+    if (model)
+        *model = NULL;
+    corregen_settings chosen = cg_settings_snapshot(settings);
+    CG_TRY(cg_check_count(clusters, 0, CORREGEN_MAX_CLUSTERS, "clusters"));
+    if (clusters > 0)
+        CG_TRY(corregen_settings_set_number(&chosen, "clusters", clusters));
+    corregen_data *data = NULL;
+    CG_TRY(corregen_data_create(views, view_count, allocator, &data));
+    const corregen_status status = fit_data(data, &chosen, allocator, results, model);
+    corregen_data_free(data);
+    return status;
+}
