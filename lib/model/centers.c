@@ -16,7 +16,8 @@ enum {
     SPARE_AXES = 16,
     LARGEST_CANDIDATE = 100,
     LEAST_ROWS_OF_A_CANDIDATE = 8, /* in each cluster, on average */
-    CANDIDATE_STARTS = 4
+    CANDIDATE_STARTS = 4,
+    NEIGHBORS_TO_COUNT = 20 /* a coarser graph, so that a clump is not taken for a cluster */
 };
 
 #define WHITENING_FLOOR 0.01 /* of the largest variance */
@@ -44,7 +45,8 @@ static corregen_status link_neighbors(layout *l)
     const int64_t rows = l->joined.rows;
     const int64_t columns = l->joined.columns;
     cg_search search = {.candidates = l->joined,
-                        .wanted = cg_model_values(l->model)->neighbors + 1};
+                        .wanted =
+                            cg_max(cg_model_values(l->model)->neighbors, NEIGHBORS_TO_COUNT) + 1};
     search.scores = CG_NEW_TABLE(l->scratch, float, CG_BLOCK_ROWS, rows);
     int32_t *lists = CG_NEW_TABLE(l->scratch, int32_t, rows, search.wanted);
     l->smoothed = CG_NEW_TABLE(l->scratch, float, rows, columns);
@@ -100,16 +102,20 @@ static corregen_status find_axes(const layout *l)
     return CORREGEN_OK;
 }
 
-static corregen_status smooth_for(layout *l, int64_t clusters)
+static int64_t fitting_neighbors(const layout *l, int64_t most, int64_t clusters)
+{
+    const int64_t size = l->joined.rows / clusters;
+    /* Clusters of a few rows cannot spare even the least. */
+    const int64_t fitting =
+        cg_max(size / CLUSTER_TO_NEIGHBORHOOD, cg_min(LEAST_NEIGHBORS, size / 2));
+    return cg_max(1, cg_min(most, fitting));
+}
+
+static corregen_status smooth(layout *l, int64_t neighbors)
 {
     const cg_settings *settings = cg_model_values(l->model);
     const int64_t rows = l->joined.rows;
     const int64_t columns = l->joined.columns;
-    const int64_t size = rows / clusters;
-    /* Clusters of a row or two cannot spare even the least. */
-    const int64_t fitting =
-        cg_max(size / CLUSTER_TO_NEIGHBORHOOD, cg_min(LEAST_NEIGHBORS, size / 2));
-    const int64_t neighbors = cg_max(1, cg_min(settings->neighbors, fitting));
     if (neighbors == l->graph.neighbors)
         return CORREGEN_OK;
     l->graph.neighbors = neighbors;
@@ -158,7 +164,7 @@ static corregen_status choose_count(layout *l)
     const int64_t largest =
         cg_max(2, cg_min(LARGEST_CANDIDATE, l->joined.rows / LEAST_ROWS_OF_A_CANDIDATE));
     if (cg_uses_graph(model))
-        CG_TRY(smooth_for(l, 2));
+        CG_TRY(smooth(l, fitting_neighbors(l, NEIGHBORS_TO_COUNT, 2)));
     double best = -INFINITY;
     for (int64_t k = 2; k <= largest; k += k < 20 ? 1 : k / 5) {
         cg_clustering result = {.cluster = l->cluster};
@@ -189,7 +195,7 @@ corregen_status cg_find_centers(corregen_model *model, const cg_device *device, 
     if (model->clusters == 0)
         CG_TRY(choose_count(&l));
     if (cg_uses_graph(model))
-        CG_TRY(smooth_for(&l, model->clusters));
+        CG_TRY(smooth(&l, fitting_neighbors(&l, settings->neighbors, model->clusters)));
 
     const cg_points embedding = embed_for(&l, model->clusters);
     model->embedding_columns = embedding.columns;
