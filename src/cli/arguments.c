@@ -48,10 +48,13 @@ static void add_options(GOptionContext *context, arguments *args, unsigned famil
          {"quiet", 'q', 0, SWITCH, &args->quiet, "Print only errors and warnings", NULL}},
         {0, {"help", 'h', 0, SWITCH, help, "Print this help", NULL}},
     };
+    /* Not the main group, which the help would list last. */
+    GOptionGroup *group = g_option_group_new("command", "Options:", "", NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
         if ((families & options[i].family) == options[i].family)
-            g_option_context_add_main_entries(
-                context, (GOptionEntry[]){options[i].entry, G_OPTION_ENTRY_NULL}, NULL);
+            g_option_group_add_entries(group,
+                                       (GOptionEntry[]){options[i].entry, G_OPTION_ENTRY_NULL});
+    g_option_context_add_group(context, group);
     if (families & OPTIONS_INPUT)
         g_option_context_add_group(context, input_options_group(&args->input));
 }

@@ -68,7 +68,12 @@ static void add_pairs(json_t *summary, console *out, const findings *found)
         json_array_append_new(reliable, json_boolean(found->results.mismatch_rate_reliable[view]));
         json_array_append_new(audited, json_integer(counts.audited));
         json_array_append_new(suspect, json_integer(counts.suspect));
-        if (!found->results.mismatch_rate_reliable[view])
+        if (view > 0 && counts.audited == 0)
+            console_warn(out,
+                         "the pairs between views 0 and %d were not checked: too few samples have "
+                         "both, or the setting audit is off",
+                         view);
+        else if (!found->results.mismatch_rate_reliable[view])
             console_warn(out,
                          "views 0 and %d say too little about each other: their mismatch rate and "
                          "match probabilities are unreliable",
@@ -141,6 +146,17 @@ static void print_candidates(const json_t *candidates)
     putchar('\n');
 }
 
+static void print_pairs(const json_t *summary, size_t view)
+{
+    double audited = json_number_value(of_view(summary, "audited_pairs", view));
+    bool reliable = json_is_true(of_view(summary, "mismatch_rate_reliable", view));
+    if (audited > 0)
+        printf("view %zu: %.0f of %.0f pairs look wrong; estimated mismatch rate %.1f%%%s\n", view,
+               json_number_value(of_view(summary, "suspect_pairs", view)), audited,
+               100 * json_number_value(of_view(summary, "mismatch_rate", view)),
+               reliable ? "" : " (unreliable)");
+}
+
 void summary_print(const json_t *summary, const char *folder)
 {
     printf("%.0f samples in %.0f clusters (%.1f s)\n",
@@ -148,12 +164,7 @@ void summary_print(const json_t *summary, const char *folder)
            number_at(summary, "clusters"), number_at(summary, "seconds"));
     print_candidates(json_object_get(summary, "cluster_candidates"));
     for (size_t view = 1; view < json_array_size(json_object_get(summary, "views")); view++)
-        printf("view %zu: %.0f of %.0f pairs look wrong; estimated mismatch rate %.1f%%%s\n", view,
-               json_number_value(of_view(summary, "suspect_pairs", view)),
-               json_number_value(of_view(summary, "audited_pairs", view)),
-               100 * json_number_value(of_view(summary, "mismatch_rate", view)),
-               json_is_true(of_view(summary, "mismatch_rate_reliable", view)) ? ""
-                                                                              : " (unreliable)");
+        print_pairs(summary, view);
     const json_t *scores = json_object_get(summary, "scores");
     if (scores)
         printf("against the labels: ACC %.1f%%, NMI %.1f%%, ARI %.1f%%\n",

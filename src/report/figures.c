@@ -89,7 +89,7 @@ static json_t *pairs_json(const dataset *input, const findings *found, int32_t v
         json_array_append_new(suspects,
                               json_pack("{s:o, s:i, s:o, s:o, s:o}", "id", id_json(input, worst[i]),
                                         "cluster", found->results.cluster[worst[i]], "match",
-                                        number_json(pair.match_probability, 4), "partner",
+                                        number_json(pair.match_probability, 3), "partner",
                                         id_json(input, pair.best_partner), "unalignable",
                                         number_json(pair.unalignable, 3)));
     }

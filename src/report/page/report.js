@@ -13,7 +13,7 @@ const definition = ([term, value]) =>
 
 function verdict({ view }) {
   const [suspect, audited] = [summary.suspect_pairs[view], summary.audited_pairs[view]];
-  if (audited === 0) return html("p", {}, `No pair${pairName(view)} could be checked.`);
+  if (audited === 0) return html("p", {}, `No pair${pairName(view)} was checked.`);
   const count = `${suspect ? whole(suspect) : "None"} of ${counted(audited, "pair")}`;
   const rate = percent(summary.mismatch_rate[view]);
   return html(
@@ -36,12 +36,12 @@ function showHeader() {
 
 function showMap() {
   const shown = figures.map.length;
-  if (shown > 0) drawMap(figures.map, summary.clusters);
   byId("map-caption").append(
     shown < clustered ? `A random ${whole(shown)} of the samples. ` : "",
     "Samples that are close in the embedding are close here; the gaps between groups mean little. ",
     summary.views.length > 2 ? "The match probability is the lowest of a sample's pairs. " : "",
     "Point at a dot for its id.");
+  if (shown > 0) drawMap(figures.map, summary.clusters);
 }
 
 function showClusters() {
@@ -78,7 +78,7 @@ function suspectRow({ id, cluster, match, partner, unalignable }) {
   const name = (text) => html("td", { class: "name" }, text ?? "–");
   const number = (...content) => html("td", { class: "number" }, ...content);
   return html("tr", {}, name(id), number(String(cluster), swatch(clusterColor(cluster))),
-              number(fixed(match, 4)), name(partner), number(fixed(unalignable, 2)));
+              number(fixed(match, 3)), name(partner), number(fixed(unalignable, 2)));
 }
 
 function showSuspects({ view, suspects }, count) {
@@ -110,7 +110,7 @@ function showTraining({ losses, snapshots }) {
   drawLine(byId("loss"), 200, "epoch", "loss", losses, { band, marked: losses.at(-1)[0] });
   byId("loss-caption").append(
     "The mean loss of each epoch", summary.resumed ? " since the run was resumed. " : ". ",
-    band.until > 0 ? "Warm-up trusts the given pairs; after it they are inferred, so the loss jumps." : "");
+    band.until > 0 ? "Warm-up trusts the given pairs; after it, Q is inferred." : "");
   byId("posterior-figure").hidden = snapshots.length === 0;
   drawPosteriors(snapshots);
 }
@@ -140,9 +140,9 @@ function showRun() {
 }
 
 showHeader();
-showMap();
 showClusters();
 showPairs();
+showMap(); // after the charts beside it, whose height it takes
 if (figures.training) showTraining(figures.training);
 if (summary.scores) showScores(summary.scores, figures.confusion);
 showRun();

@@ -1,0 +1,29 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from harness import CLASSES, SWAPPED, make_views, run, save_views, small
+
+
+@pytest.fixture(scope="session")
+def data(tmp_path_factory):
+    """Two views with some wrong pairs, and their labels. No test changes them."""
+    folder = tmp_path_factory.mktemp("data")
+    views, labels = make_views(swapped=SWAPPED)
+    np.save(folder / "labels.npy", labels)
+    files = save_views(folder, views)
+    return SimpleNamespace(
+        views=views,
+        files=files,
+        labels=labels,
+        label_file=folder / "labels.npy",
+        fit=["fit", *files, "-k", CLASSES],
+    )
+
+
+@pytest.fixture(scope="session")
+def fitted(data, tmp_path_factory):
+    """One fit of `data`, with its labels."""
+    out = tmp_path_factory.mktemp("fitted")
+    done = run(*data.fit, *small(), "--labels", data.label_file, "--out", out)
+    return SimpleNamespace(out=out, done=done, model=out / "model.corregen")

@@ -1,0 +1,112 @@
+"""Runs the tool as a user does, on small generated data."""
+
+import csv
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+TOOL = os.environ.get("CORREGEN", str(ROOT / "build/corregen"))
+ENVIRONMENT = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+PATIENCE = 300  # seconds; only a hang takes this long
+
+ROWS, CLASSES, SWAPPED = 300, 3, 60
+RESULTS = ["model.corregen", "clusters.csv", "embedding.npy", "pairs.csv"]
+ALL_RESULTS = [*RESULTS, "report.html", "summary.json"]
+
+
+def small(**changes):
+    """Options for a fit that takes a moment and still passes through every stage."""
+    settings = {"hidden": 32, "embedding": 8, "batch_size": 64, "momentum": 0.9}
+    settings |= {"epochs": 24, "warmup_epochs": 6, "guide_epoch": 12, "ramp_epochs": 1}
+    settings |= {"learning_rate": 0.01, "kmeans_starts": 3} | changes
+    return ["--preset=compact", *(f"--set={k}={v}" for k, v in settings.items())]
+
+
+def make_views(rows=ROWS, widths=(12, 9), swapped=0):
+    """Views of well-separated classes, in which the first rows of view 1 are rotated."""
+    random = np.random.default_rng(1)
+    labels = np.arange(rows) % CLASSES
+    hidden = 6 * np.eye(CLASSES, 6)[labels] + random.normal(size=(rows, 6))
+    views = [(hidden @ random.normal(size=(6, w))).astype("f4") for w in widths]
+    views[1][:swapped] = np.roll(views[1][:swapped], 1, axis=0)
+    return views, labels
+
+
+def save_views(folder, views):
+    paths = [folder / f"view{v}.npy" for v in range(len(views))]
+    for path, view in zip(paths, views, strict=True):
+        np.save(path, view)
+    return paths
+
+
+def save_tables(folder, views, ids):
+    paths = [folder / f"view{v}.csv" for v in range(len(views))]
+    for path, view in zip(paths, views, strict=True):
+        with path.open("w", newline="", encoding="utf-8") as file:
+            writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+            writer.writerow(["id", *(f"x{j}" for j in range(view.shape[1]))])
+            writer.writerows([i, *row] for i, row in zip(ids, view.tolist(), strict=True))
+    return paths
+
+
+def start(*words, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    defaults = pipes | {"env": ENVIRONMENT, "encoding": "utf-8", "errors": "replace"}
+    return subprocess.Popen([TOOL, *map(str, words)], **defaults | options)
+
+
+def finish(process, status=0):
+    try:
+        out, err = process.communicate(timeout=PATIENCE)
+    finally:
+        process.kill()
+    assert process.returncode == status, err
+    return subprocess.CompletedProcess(process.args, status, out, err)
+
+
+def run(*words, status=0, **options):
+    return finish(start(*words, **options), status)
+
+
+def messages(done):
+    """Standard error, without the warning that depends on this machine's CPU."""
+    return [line for line in done.stderr.splitlines() if "OPENBLAS_CORETYPE" not in line]
+
+
+def refusal(*words, status=1, **options):
+    """The one line with which the tool refuses a command."""
+    done = run(*words, status=status, **options)
+    (line,) = messages(done)
+    assert line.startswith("corregen: ")
+    assert done.stdout == ""
+    return line
+
+
+def wait_until(condition, process):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert process.poll() is None, process.stderr.read()
+        assert time.monotonic() < deadline
+        time.sleep(0.001)
+
+
+def table(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def column(path, name, kind=float):
+    return np.array([kind(row[name]) for row in table(path)])
+
+
+def summary(folder, name="summary.json"):
+    return json.loads((folder / name).read_text(encoding="utf-8"))
+
+
+def contents(folder, names=None):
+    return {name: (folder / name).read_bytes() for name in names or os.listdir(folder)}

@@ -1,0 +1,156 @@
+"""Checkpoints, and what is left after an interrupt, kill -9 or a full disk."""
+
+import os
+import resource
+import shutil
+import signal
+import time
+
+import pytest
+from harness import (
+    ALL_RESULTS,
+    RESULTS,
+    contents,
+    finish,
+    messages,
+    refusal,
+    run,
+    save_views,
+    small,
+    start,
+    summary,
+    wait_until,
+)
+
+ENDLESS = small(epochs=1000000)
+LONG = small(epochs=150)
+
+
+def start_training(*words):
+    """The tool says how it read the files once it is ready for an interrupt."""
+    process = start(*words)
+    assert "view0.npy" in process.stderr.readline()
+    return process
+
+
+def interrupt(process, number=signal.SIGINT):
+    process.send_signal(number)
+    return messages(finish(process, status=1))[-1]
+
+
+def disk_of(size):
+    """A limit on the size of files fails a write just as a full disk does."""
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))}
+
+
+@pytest.fixture(scope="module")
+def unbroken(data, tmp_path_factory):
+    out = tmp_path_factory.mktemp("unbroken")
+    run(*data.fit, *LONG, "--checkpoint", out / "state", "--out", out)
+    return out
+
+
+@pytest.fixture
+def earlier(fitted, tmp_path):
+    """A folder that holds the results of an earlier run."""
+    return shutil.copytree(fitted.out, tmp_path / "out")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_resume_after_an_interrupt_gives_the_same_bits(data, unbroken, earlier, number):
+    before = contents(earlier)
+    words = [*data.fit, *LONG, "--out", earlier]
+    line = interrupt(start_training(*words), number)
+    assert line.endswith(f"--resume {earlier / 'checkpoint.corregen'}")
+    assert contents(earlier, ALL_RESULTS) == before
+
+    run(*words, "--resume", earlier / "checkpoint.corregen")
+    assert contents(earlier, RESULTS) == contents(unbroken, RESULTS)
+    assert summary(earlier)["resumed"]
+
+
+def test_resume_after_each_of_many_kills_gives_the_same_bits(data, unbroken, tmp_path):
+    state = tmp_path / "state"
+    words = [*data.fit, *LONG, "--checkpoint-every", 0, "--out", tmp_path]
+    process = start(*words, "--checkpoint", state)
+    wait_until(state.exists, process)
+    for delay in [0.001, 0.003, 0.007, 0.013, 0.029, 0.047]:
+        time.sleep(delay)
+        process.kill()
+        finish(process, -signal.SIGKILL)
+        process = start_training(*words, "--resume", state)
+    interrupt(process)
+    run("fit", *data.files, "--resume", state, "--out", tmp_path)
+    assert contents(tmp_path, RESULTS) == contents(unbroken, RESULTS)
+
+
+@pytest.mark.parametrize("draft", ["embedding.npy", "model.corregen", "pairs.csv"])
+def test_kill_while_writing_leaves_each_file_whole(data, unbroken, earlier, draft):
+    old, new = contents(earlier, RESULTS), contents(unbroken, RESULTS)
+    shutil.copy(unbroken / "state", earlier.parent)
+    words = [*data.fit, "--resume", earlier.parent / "state", "--out", earlier]
+    process = start(*words)
+    while process.poll() is None and not (earlier / f".{draft}.partial").exists():
+        pass
+    process.kill()
+    process.communicate()
+    for name, content in contents(earlier, RESULTS).items():
+        assert content in (old[name], new[name])
+
+    run(*words)
+    assert sorted(os.listdir(earlier)) == sorted(ALL_RESULTS)
+
+
+@pytest.mark.parametrize("name", ["embedding.npy", "model.corregen", "report.html"])
+def test_a_full_disk_leaves_the_earlier_results(data, earlier, name):
+    before = contents(earlier)
+    words = [*data.fit, *small(), "--seed", 1, "--quiet", "--out", earlier]
+    line = refusal(*words, **disk_of(len(before[name]) * 9 // 10))
+    assert line.startswith(f"corregen: cannot write {earlier}/")
+    assert line.endswith("File too large")
+    assert contents(earlier) == before
+
+
+def test_a_full_disk_leaves_the_earlier_checkpoint(data, tmp_path):
+    state = tmp_path / "state"
+    words = [*data.fit, *small(), "--checkpoint", state, "--out", tmp_path / "out"]
+    run(*words)
+    before = state.read_bytes()
+    done = run(*words, "--seed", 1, status=1, **disk_of(1000))
+    assert "the checkpoint was not updated" in done.stderr
+    assert state.read_bytes() == before
+    assert sorted(os.listdir(tmp_path)) == ["out", "state"]
+
+
+def test_resume_refuses_other_data_and_other_settings(data, unbroken, tmp_path):
+    resume = ["--resume", unbroken / "state", "--out", tmp_path / "out"]
+    changed = [view.copy() for view in data.views]
+    changed[1][123, 4] += 1
+    assert "other data" in refusal("fit", *save_views(tmp_path, changed), *resume)
+    assert "epochs=150" in refusal(*data.fit, *resume, "--set", "epochs=200")
+    assert "clusters=3" in refusal("fit", *data.files, *resume, "-k", 4)
+    assert "hidden=32" in refusal(*data.fit, *resume, "--preset", "paper")
+
+
+def test_a_checkpoint_never_replaces_something_of_value(data, tmp_path):
+    words = [*data.fit, *ENDLESS, "--out", tmp_path, "--checkpoint"]
+    assert "is no checkpoint" in refusal(*words, data.files[0])
+    assert "No such file" in refusal(*words, tmp_path / "missing/state")
+    interrupt(start_training(*words, tmp_path / "state"))
+    assert "unfinished run; go on with --resume" in refusal(*words, tmp_path / "state")
+
+
+def test_results_never_replace_an_input(data, earlier):
+    before = contents(earlier)
+    words = ["fit", earlier / "embedding.npy", data.files[1], "-k", 3, "--out", earlier]
+    assert "would replace the input" in refusal(*words)
+    assert contents(earlier) == before
+
+
+def test_two_runs_cannot_share_a_folder(data, tmp_path):
+    words = [*data.fit, *ENDLESS, "--out", tmp_path]
+    first = start_training(*words)
+    try:
+        assert "another run is writing" in refusal(*words)
+    finally:
+        interrupt(first)

@@ -1,0 +1,6 @@
+CHECKS += check-tool
+CHECK_PACKAGES += python3-pytest chromium $(TUTORIAL_PACKAGES)
+
+.PHONY: check-tool
+check-tool: $(BUILD)/corregen ## Run the tool's end-to-end tests; PYTEST_FLAGS='-k resume' picks some
+	CORREGEN=$(abspath $<) $(PYTHON) -B -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS) tests/tool
