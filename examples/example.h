@@ -79,6 +79,7 @@ static inline corregen_settings *example_settings(void)
 {
     corregen_settings *settings;
     check(corregen_settings_create(NULL, &settings));
+    check(corregen_settings_preset(settings, "compact"));
     check(corregen_settings_set_number(settings, "clusters", CLASSES));
     check(corregen_settings_set(settings, "hidden", "64,64"));
     check(corregen_settings_set(settings, "embedding", "16"));

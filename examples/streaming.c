@@ -2,23 +2,15 @@
  * together. A real host would read them from a file or a database. */
 #include "example.h"
 
-typedef struct row_buffer {
-    float *values;
-    int64_t capacity; /* in rows */
-} row_buffer;
+/* The library asks for no more rows at once, unless batch_size is larger. */
+enum {
+    MOST_ROWS = 1024
+};
 
 static corregen_status read_rows(void *user, int32_t view, const int64_t *rows, int64_t count,
                                  corregen_matrix *batch)
 {
-    row_buffer *buffer = (row_buffer *)user;
-    if (count > buffer->capacity) {
-        float *grown = (float *)realloc(buffer->values, count * COLUMNS * sizeof *grown);
-        if (!grown)
-            return CORREGEN_ERROR_MEMORY;
-        buffer->values = grown;
-        buffer->capacity = count;
-    }
-    *batch = observe_rows(view, rows, count, buffer->values);
+    *batch = observe_rows(view, rows, count, (float *)user);
     return CORREGEN_OK;
 }
 
@@ -34,10 +26,10 @@ static corregen_status report(void *user, corregen_trainer *trainer,
 
 int main(void)
 {
-    row_buffer buffer = {NULL, 0};
+    static float buffer[MOST_ROWS * COLUMNS];
     const int64_t columns[VIEWS] = {COLUMNS, COLUMNS};
     corregen_source source = CORREGEN_INIT(source);
-    source.user = &buffer;
+    source.user = buffer;
     source.rows = ROWS;
     source.views = VIEWS;
     source.columns = columns;
@@ -57,6 +49,5 @@ int main(void)
     corregen_trainer_free(trainer);
     corregen_settings_free(settings);
     corregen_data_free(data);
-    free(buffer.values);
     return 0;
 }

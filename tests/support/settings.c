@@ -47,6 +47,7 @@ corregen_settings *tiny_settings(int kernels, const char *assignments)
         settings_for(kernels, "clusters=3 hidden=24,19 embedding=9 batch_size=32 epochs=5 "
                               "ramp_epochs=1 warmup_epochs=1 guide_epoch=2 learning_rate=0.01 "
                               "momentum=0.8 kmeans_starts=3");
+    ASSERT_OK(corregen_settings_preset(settings, "compact"));
     assign(settings, assignments);
     return settings;
 }
