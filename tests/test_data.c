@@ -73,7 +73,8 @@ static samples *samples_with_gaps(void)
 START_TEST(samples_that_lack_a_view_are_clustered_by_the_other)
 {
     const samples *set = samples_with_gaps();
-    corregen_results results = fit(set, tiny_settings(_i, "epochs=12"))->results;
+    corregen_results results =
+        fit(set, tiny_settings(_i, "epochs=30 warmup_epochs=10 guide_epoch=20"))->results;
     ck_assert_int_eq(results.cluster[7], -1);
     ck_assert_float_nan(results.confidence[7]);
     ck_assert_double_eq_tol(accuracy_of(set, results.cluster), (ROWS - 1.0) / ROWS, 1e-12);
@@ -153,10 +154,10 @@ END_TEST
 
 START_TEST(views_that_cannot_be_clustered_are_refused)
 {
-    ASSERT_FAILS(try_fit(make_samples(1, ROWS), 3), CORREGEN_ERROR_DATA, "view");
+    ASSERT_FAILS(try_fit(make_samples(1, ROWS), 3), CORREGEN_ERROR_ARGUMENT, "view");
     ASSERT_FAILS(try_fit(make_samples(2, 1), 1), CORREGEN_ERROR_DATA, "row");
     ASSERT_FAILS(try_fit(make_samples(2, ROWS), ROWS + 1), CORREGEN_ERROR_DATA, "121");
-    ASSERT_FAILS(try_fit(make_samples(2, ROWS), -1), CORREGEN_ERROR_SETTING, "clusters");
+    ASSERT_FAILS(try_fit(make_samples(2, ROWS), -1), CORREGEN_ERROR_ARGUMENT, "clusters");
 
     samples *uneven = make_samples(2, ROWS);
     uneven->matrices[1].rows--;

@@ -51,6 +51,16 @@ START_TEST(steps_and_the_trainers_loop_give_the_bits_of_the_one_call)
 }
 END_TEST
 
+START_TEST(without_a_preset_the_one_call_is_auto_and_then_the_trainer)
+{
+    const samples *set = make_samples(2, ROWS);
+    corregen_settings *settings = settings_for(_i, "clusters=3 hidden=16 embedding=8 epochs=4");
+    const outcome *expected = fit(set, settings);
+    ASSERT_OK(corregen_settings_auto(settings, data_of(set)));
+    assert_same_outcome(run_with(NULL, set, settings), expected);
+}
+END_TEST
+
 START_TEST(streamed_rows_give_the_bits_of_the_one_call)
 {
     samples *set = make_samples(2, ROWS);
@@ -191,7 +201,7 @@ static corregen_encoder *copy_encoder(corregen_trainer *trainer, const samples *
     return own(encoder, release_encoder);
 }
 
-START_TEST(the_built_in_encoder_gives_the_same_bits_as_a_hosts_own)
+START_TEST(the_built_in_encoder_trains_to_the_same_bits_as_a_hosts_own)
 {
     const samples *set = make_samples(2, ROWS);
     const corregen_settings *settings = tiny_settings(_i, "dropout=0");
@@ -204,7 +214,16 @@ START_TEST(the_built_in_encoder_gives_the_same_bits_as_a_hosts_own)
                                 .momentum_update = relay_momentum_update};
     const corregen_encoder_ops *encoders[] = {NULL, &ops};
     corregen_callbacks callbacks = {.size = sizeof callbacks, .encoders = encoders};
-    assert_same_outcome(run_with(&callbacks, set, settings), run_and_finish(built_in, set));
+    corregen_trainer *hosted = trainer_for(settings, data_of(set), &callbacks);
+
+    /* Inference hands a host's encoder smaller blocks, which BLAS rounds differently. */
+    const outcome *expected = run_and_finish(built_in, set);
+    ck_assert_double_lt(embedding_difference(run_and_finish(hosted, set), expected), 1e-6);
+    for (int32_t t = 0; t < corregen_trainer_tensor_count(hosted); t++) {
+        corregen_tensor tensor = tensor_at(hosted, t);
+        ASSERT_SAME_BITS(tensor.values, tensor_of(built_in, tensor.name).values,
+                         tensor.rows * tensor.columns);
+    }
 }
 END_TEST
 
@@ -249,6 +268,7 @@ Suite *test_suite(void)
     TCase *steps = add_case(suite, "steps");
     add_kernel_test(steps, steps_and_the_trainers_loop_give_the_bits_of_the_one_call);
     add_kernel_test(steps, the_loop_goes_on_from_the_hosts_steps_and_from_an_early_finish);
+    add_kernel_test(steps, without_a_preset_the_one_call_is_auto_and_then_the_trainer);
     add_kernel_test(steps, views_may_bring_different_rows);
     add_kernel_test(steps, target_features_feed_the_keys_and_not_the_queries);
 
@@ -257,6 +277,6 @@ Suite *test_suite(void)
     add_kernel_test(callbacks, a_run_stopped_at_every_report_gives_the_bits_of_the_one_call);
     add_kernel_test(callbacks, the_hosts_e_step_takes_over_after_warm_up);
     add_kernel_test(callbacks, the_hosts_marginals_act_like_weights_that_it_sets);
-    add_kernel_test(callbacks, the_built_in_encoder_gives_the_same_bits_as_a_hosts_own);
+    add_kernel_test(callbacks, the_built_in_encoder_trains_to_the_same_bits_as_a_hosts_own);
     return suite;
 }

@@ -172,7 +172,7 @@ START_TEST(a_single_row_is_fine_only_in_inference)
                  forward(encoder, CORREGEN_ONLINE, CORREGEN_INFERENCE, ROWS), EMBEDDING, 1e-6);
     ASSERT_FAILS(corregen_encoder_forward(encoder, CORREGEN_ONLINE, CORREGEN_TRAINING,
                                           random_matrix(1, COLUMNS, 1), zeros(EMBEDDING)),
-                 CORREGEN_ERROR_DATA, "row");
+                 CORREGEN_ERROR_ARGUMENT, "2 rows");
 }
 END_TEST
 

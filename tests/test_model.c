@@ -37,12 +37,13 @@ START_TEST(clusters_follow_view_0_despite_wrong_pairs)
 }
 END_TEST
 
-static double distance(const float *first, const float *second, int64_t columns)
+/* Between unit vectors this is twice the cosine distance. */
+static double squared_distance(const float *first, const float *second, int64_t columns)
 {
     double sum = 0;
     for (int64_t j = 0; j < columns; j++)
         sum += pow((double)first[j] - second[j], 2);
-    return sqrt(sum);
+    return sum;
 }
 
 START_TEST(cluster_and_confidence_follow_from_the_embedding_and_the_centers)
@@ -54,13 +55,13 @@ START_TEST(cluster_and_confidence_follow_from_the_embedding_and_the_centers)
     for (int64_t i = 0; i < ROWS; i++) {
         const float *row = fitted->embedding + i * columns;
         int32_t cluster = fitted->results.cluster[i];
-        double own_distance = distance(row, info.centers + cluster * columns, columns);
+        double own_distance = squared_distance(row, info.centers + cluster * columns, columns);
         double next_distance = INFINITY;
         for (int32_t c = 0; c < info.clusters; c++)
             if (c != cluster)
                 next_distance =
-                    fmin(next_distance, distance(row, info.centers + c * columns, columns));
-        ck_assert_double_eq_tol(distance(row, origin, columns), 1, 1e-5);
+                    fmin(next_distance, squared_distance(row, info.centers + c * columns, columns));
+        ck_assert_double_eq_tol(squared_distance(row, origin, columns), 1, 1e-5);
         ck_assert_double_eq_tol(fitted->results.confidence[i], 1 - own_distance / next_distance,
                                 1e-4);
     }

@@ -40,6 +40,8 @@ static const struct {
     {"gmm_added_variance", "0.001", "0.001"},
     {"kmeans_starts", "10", "10"},
     {"kmeans_rounds", "300", "300"},
+    {"input_noise", "0", "0"},
+    {"clustering", "paper", "paper"},
 };
 
 static corregen_setting describe(int32_t index)
@@ -208,7 +210,7 @@ START_TEST(kernels_are_refused_only_if_the_cpu_lacks_them)
     if (strcmp(system.kernels, "avx512") == 0)
         ASSERT_OK(status);
     else
-        ASSERT_FAILS(status, CORREGEN_ERROR_SETTING, "avx512");
+        ASSERT_FAILS(status, CORREGEN_ERROR_SETTING, "kernels");
     corregen_transport_free(transport);
 }
 END_TEST

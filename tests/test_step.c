@@ -320,7 +320,7 @@ START_TEST(bad_arguments_are_refused)
     ASSERT_FAILS(corregen_trainer_set_weights(run->trainer, 0, negative), CORREGEN_ERROR_DATA, "");
     ASSERT_FAILS(corregen_trainer_tensor(run->trainer, "online.view2.block0.weight", &tensor),
                  CORREGEN_ERROR_ARGUMENT, "view2");
-    ASSERT_FAILS(corregen_trainer_run(run->trainer), CORREGEN_ERROR_ARGUMENT, "shape");
+    ASSERT_FAILS(corregen_trainer_run(run->trainer), CORREGEN_ERROR_STATE, "shape");
 }
 END_TEST
 

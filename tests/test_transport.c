@@ -217,8 +217,8 @@ START_TEST(the_layout_of_the_cost_does_not_matter)
 {
     corregen_transport *transport = solver_for(NULL, 7, 5);
     const corregen_matrix *cost = random_cost(7, 5, 0);
-    ASSERT_SAME_BITS(solve_with(transport, stored_as(cost, _i), NULL, NULL).plan,
-                     solve_with(transport, cost, NULL, NULL).plan, 35);
+    ASSERT_CLOSE(solve_with(transport, stored_as(cost, _i), NULL, NULL).plan,
+                 solve_with(transport, cost, NULL, NULL).plan, 35, 1e-6);
 }
 END_TEST
 

@@ -91,32 +91,32 @@ float *reference_cost(embeddings pairs)
     return cost;
 }
 
-static double central_difference(float *value, float step, double (*loss)(void *), void *context)
+/* A second-order difference on the side of `step` alone. */
+static double slope(float *value, float step, double (*loss)(void *), void *context)
 {
     float original = *value;
-    float above = original + step;
-    float below = original - step;
-    *value = above;
-    double rise = loss(context);
-    *value = below;
+    *value = original + step;
+    double rise = 4 * loss(context);
+    *value = original + 2 * step;
     rise -= loss(context);
     *value = original;
-    return rise / ((double)above - below);
+    return (rise - 3 * loss(context)) / (2 * step);
 }
 
-/* A long step may cross a ReLU's kink and a short one drowns in float32's rounding, so each entry
- * must agree at one of several. */
+/* One side may hold a ReLU's kink, a long step bends and a short one drowns in float32's rounding,
+ * so each entry must agree at one of several steps. */
 void assert_gradient(const char *name, float *values, const float *gradient, int64_t count,
                      double (*loss)(void *context), void *context)
 {
-    static const float steps[] = {1e-2F, 3e-3F, 1e-3F, 3e-4F, 1e-4F};
+    static const float steps[] = {0x1p-8F,  -0x1p-8F,  0x1p-6F,  -0x1p-6F,
+                                  0x1p-10F, -0x1p-10F, 0x1p-12F, -0x1p-12F};
     const float *claimed = COPY_OF(gradient, count);
     double tolerance = 0.005 * largest_difference(claimed, zeros(count), count);
     ck_assert_msg(tolerance > 0, "the gradient of %s is all zero", name);
     for (int64_t i = 0; i < count; i++) {
         double error = INFINITY;
         for (int s = 0; s < COUNT_OF(steps) && error > tolerance; s++) {
-            double measured = central_difference(&values[i], steps[s], loss, context);
+            double measured = slope(&values[i], steps[s], loss, context);
             error = fmin(error, fabs(measured - claimed[i]));
         }
         if (error > tolerance)
