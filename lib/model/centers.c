@@ -20,7 +20,8 @@ enum {
     NEIGHBORS_TO_COUNT = 20 /* a coarser graph, so that a clump is not taken for a cluster */
 };
 
-#define WHITENING_FLOOR 0.01 /* of the largest variance */
+#define ROUNDING        1e-8F /* a squared distance from the mean that whitening must not blow up */
+#define WHITENING_FLOOR 0.01  /* of the largest variance */
 
 typedef struct layout {
     corregen_model *model;
@@ -77,8 +78,11 @@ static void center_smoothed(const layout *l)
     cg_zero(mean, columns);
     for (int64_t i = 0; i < rows; i++)
         kernels->combine(mean, 1, mean, 1 / (float)rows, l->smoothed + i * columns, columns);
-    for (float *row = l->smoothed; row < l->smoothed + rows * columns; row += columns)
+    for (float *row = l->smoothed; row < l->smoothed + rows * columns; row += columns) {
         kernels->combine(row, 1, row, -1, mean, columns);
+        if (kernels->dot(row, row, columns) < ROUNDING)
+            cg_zero(row, columns);
+    }
 }
 
 /* Smoothing leaves a few directions dominant. Whitening half way restores the others: between plain
