@@ -2,7 +2,7 @@
 
 EXAMPLE_FLAGS := -Iinclude -Wall -Wextra -Wpedantic -Wshadow $(if $(WERROR),-Werror)
 EXAMPLE_CXXFLAGS := -std=c++17 $(EXAMPLE_FLAGS)
-EXAMPLE_LIBS = -L$(BUILD) -Wl,-rpath,'$$ORIGIN/..' -lcorregen -lm
+EXAMPLE_LIBS = -L$(BUILD) -Wl,-rpath,'$(abspath $(BUILD))' -lcorregen -lm
 EXAMPLE_INPUTS := include/corregen.h examples/example.h $(BUILD)/libcorregen.so
 EXAMPLES := $(addprefix $(BUILD)/,$(basename $(wildcard examples/*.c examples/*.cpp)))
 

@@ -4,14 +4,14 @@
 
 int main(void)
 {
-    /* 600 samples of 3 kinds in two views. The first 60 captions belong to another kind. */
+    /* 600 samples of 3 kinds in two views. The first 60 captions describe other images. */
     static float images[600][9], captions[600][6];
-    for (int i = 0; i < 600; i++) {
+    for (int i = 0; i < 600; i++)
         for (int j = 0; j < 9; j++)
             images[i][j] = (float)(rand() % 100 + 200 * (j % 3 == i % 3));
+    for (int i = 0; i < 600; i++)
         for (int j = 0; j < 6; j++)
-            captions[i][j] = (float)(rand() % 100 + 200 * (j % 3 == (i + (i < 60)) % 3));
-    }
+            captions[i][j] = images[i < 60 ? 599 - i : i][j] + (float)(rand() % 20);
     corregen_matrix image_view = corregen_matrix_of(&images[0][0], 600, 9);
     corregen_matrix caption_view = corregen_matrix_of(&captions[0][0], 600, 6);
     const corregen_matrix *views[] = {&image_view, &caption_view};
