@@ -1,0 +1,158 @@
+/* Training, in seconds and as a share of the machine's sgemm rate. */
+#include "bench.h"
+
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+extern char **environ;
+
+enum {
+    ROWS = 4096, /* whole batches of every size tried */
+    ENDLESS = 100000
+};
+
+static int64_t view_columns(int view)
+{
+    return view == 0 ? FIRST_COLUMNS : OTHER_COLUMNS;
+}
+
+static double number(const corregen_settings *settings, const char *key)
+{
+    double value = 0;
+    check(corregen_settings_get_number(settings, key, &value));
+    return value;
+}
+
+/* Multiplications for one row. Each layer runs forward twice, online and target, and has two
+ * gradients; the first layer needs none at its input. */
+static double encoder_multiplies(const corregen_settings *settings, double inputs)
+{
+    char hidden[CORREGEN_SETTING_CAPACITY];
+    check(corregen_settings_get(settings, "hidden", hidden, sizeof hidden));
+    double total = 0;
+    int products = 3;
+    for (char *width = strtok(hidden, ","); width; width = strtok(NULL, ",")) {
+        const double outputs = strtod(width, NULL);
+        total += products * inputs * outputs;
+        inputs = outputs;
+        products = 4;
+    }
+    return total + products * inputs * number(settings, "embedding");
+}
+
+/* The FLOP of a step's matrix products, for each row of its batch. */
+static double flop_a_row(const corregen_settings *settings, int views)
+{
+    const double embedding = number(settings, "embedding");
+    const double predictor = 3 * 2 * embedding * 4 * embedding;
+    const double similarities = 2 * views * number(settings, "batch_size") * embedding;
+    double total = 0;
+    for (int view = 0; view < views; view++)
+        total +=
+            encoder_multiplies(settings, (double)view_columns(view)) + predictor + similarities;
+    return 2 * total;
+}
+
+static void run_tool(const bench *b, const char *tool, const char *file)
+{
+    char threads[16];
+    char out[PATH_MAX];
+    snprintf(threads, sizeof threads, "%d", b->threads);
+    snprintf(out, sizeof out, "%s/scene15", b->folder);
+    const char *arguments[] = {tool, "fit", file,        "--preset", "paper", "--views", "1,0",
+                               "-k", "15",  "--threads", threads,    "--out", out,       NULL};
+    pid_t child = 0;
+    int status = 0;
+    const int error = posix_spawn(&child, tool, NULL, NULL, (char *const *)arguments, environ);
+    if (error != 0)
+        give_up(tool, strerror(error));
+    if (waitpid(child, &status, 0) < 0 || status != 0)
+        give_up(tool, "the fit failed");
+}
+
+void bench_scene15(const bench *b, const char *tool, const char *file)
+{
+    const double start = now();
+    run_tool(b, tool, file);
+    const double seconds = now() - start;
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    corregen_settings *settings = new_settings(b, "paper");
+    const double flop = number(settings, "epochs") * SAMPLES * flop_a_row(settings, 2);
+    printf("\npaper on Scene15: %.1f s, peak memory %.0f MB, %.1f TFLOP at %.0f%% of sgemm\n\n",
+           seconds, (double)usage.ru_maxrss * 1024 / 1e6, flop / 1e12,
+           100 * flop / seconds / b->sgemm_rate);
+    corregen_settings_free(settings);
+}
+
+static corregen_status time_step(void *watch, corregen_trainer *trainer,
+                                 const corregen_progress *progress)
+{
+    (void)trainer;
+    return progress->epoch_ended || lap(watch) ? CORREGEN_OK : CORREGEN_STOPPED;
+}
+
+static double step_seconds(const corregen_settings *settings, int view_count)
+{
+    float *values[CORREGEN_MAX_VIEWS];
+    corregen_matrix matrices[CORREGEN_MAX_VIEWS];
+    const corregen_matrix *views[CORREGEN_MAX_VIEWS];
+    for (int view = 0; view < view_count; view++) {
+        values[view] = generate_view(view, ROWS, view_columns(view));
+        matrices[view] = corregen_matrix_of(values[view], ROWS, view_columns(view));
+        views[view] = &matrices[view];
+    }
+    stopwatch watch = {0};
+    const corregen_callbacks callbacks = {
+        .size = sizeof callbacks, .user = &watch, .progress = time_step};
+    corregen_data *data = NULL;
+    corregen_trainer *trainer = NULL;
+    check(corregen_data_create(views, view_count, NULL, &data));
+    check(corregen_trainer_create(settings, data, &callbacks, NULL, &trainer));
+    const corregen_status status = corregen_trainer_run(trainer);
+    check(status == CORREGEN_STOPPED ? CORREGEN_OK : status);
+    corregen_trainer_free(trainer);
+    corregen_data_free(data);
+    for (int view = 0; view < view_count; view++)
+        free(values[view]);
+    return median_lap(&watch);
+}
+
+/* A step after warm-up. A batch of 0 keeps the preset's. */
+static void print_step(const bench *b, const char *preset, int views, int batch)
+{
+    corregen_settings *settings = new_settings(b, preset);
+    set(settings, "warmup_epochs", 0);
+    set(settings, "epochs", ENDLESS);
+    set(settings, "guide_epoch", ENDLESS);
+    if (batch > 0)
+        set(settings, "batch_size", batch);
+    const double rows = number(settings, "batch_size");
+    const double seconds = step_seconds(settings, views);
+    printf("%-7s step, %d views, batch %4.0f: %7.2f ms, %3.0f%% of sgemm\n", preset, views, rows,
+           1e3 * seconds, 100 * rows * flop_a_row(settings, views) / seconds / b->sgemm_rate);
+    corregen_settings_free(settings);
+}
+
+void bench_steps(const bench *b)
+{
+    print_step(b, "paper", 2, 0);
+    print_step(b, "compact", 2, 0);
+}
+
+void bench_growth(const bench *b)
+{
+    const char *presets[] = {"paper", "compact"};
+    const int view_counts[] = {3, 4, 6};
+    for (int p = 0; p < COUNT_OF(presets); p++) {
+        putchar('\n');
+        for (int batch = 128; batch <= 2048; batch *= 2)
+            print_step(b, presets[p], 2, batch);
+        for (int i = 0; i < COUNT_OF(view_counts); i++)
+            print_step(b, presets[p], view_counts[i], 0);
+    }
+}
