@@ -580,9 +580,9 @@ CORREGEN_API corregen_status corregen_model_load_memory(const void *buffer, size
 
 /* ---- The mathematics alone, for a host with its own networks -------------------------------- */
 
-/* Reads temperature, softmax, posterior, beta, rho, sinkhorn_reg and sinkhorn_rounds. Queries
- * (N x D) and keys (M x D) are scaled to unit length inside; row i of each is the given pair,
- * and where N and M differ the further rows have none. */
+/* Reads temperature, softmax, posterior, beta, pair_share, rho, sinkhorn_reg and sinkhorn_rounds.
+ * Queries (N x D) and keys (M x D) are scaled to unit length inside; row i of each is the given
+ * pair, and where N and M differ the further rows have none. */
 typedef struct corregen_objective corregen_objective;
 
 typedef enum corregen_relation {

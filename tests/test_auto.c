@@ -41,8 +41,8 @@ static fitted fit(const samples *set, int32_t clusters, const char *assignments)
     corregen_results results = CORREGEN_INIT(results);
     results.cluster = f.cluster;
     results.confidence = f.confidence;
-    corregen_settings *settings =
-        settings_for(AUTO_KERNELS, "hidden=16 embedding=8 epochs=12 batch_size=40 rho=0.2");
+    corregen_settings *settings = settings_for(
+        AUTO_KERNELS, "hidden=16 embedding=8 epochs=12 batch_size=40 rho=0.2 pair_share=0.2");
     assign(settings, assignments);
     ASSERT_OK(
         corregen_fit(set->views, set->view_count, clusters, settings, NULL, &results, &f.model));
@@ -80,15 +80,17 @@ static void replace_by_counts(samples *set, int32_t view)
 START_TEST(preprocessing_follows_the_values)
 {
     samples *set = linked_samples(60, CLASSES, 1);
-    ck_assert_str_eq(setting_text(chosen_for(set, "rho=0"), "preprocess"), "center,center");
+    ck_assert_str_eq(setting_text(chosen_for(set, "rho=0 pair_share=0"), "preprocess"),
+                     "center,center");
     for (int64_t i = 0; i < set->rows; i++) {
         sample_row(set, 0, i)[0] *= 1000;
         for (int64_t j = 0; j < set->columns[1]; j++)
             sample_row(set, 1, i)[j] = fabsf(sample_row(set, 1, i)[j]);
     }
-    ck_assert_str_eq(setting_text(chosen_for(set, "rho=0"), "preprocess"), "standardize,root");
+    ck_assert_str_eq(setting_text(chosen_for(set, "rho=0 pair_share=0"), "preprocess"),
+                     "standardize,root");
     replace_by_counts(set, 1);
-    const corregen_settings *settings = chosen_for(set, "rho=0");
+    const corregen_settings *settings = chosen_for(set, "rho=0 pair_share=0");
     ck_assert_str_eq(setting_text(settings, "preprocess"), "standardize,tfidf");
     ck_assert_str_eq(setting_text(settings, "components"), "14,64");
 }
@@ -99,7 +101,10 @@ START_TEST(rho_follows_the_mismatch_rate)
     samples *set = linked_samples(ROWS, CLASSES, 1);
     ck_assert_double_eq(number_of(chosen_for(set, ""), "rho"), 0.1);
     mismatch_samples(set, 0.35);
-    ck_assert_double_eq_tol(number_of(chosen_for(set, ""), "rho"), 0.35, 0.12);
+    const corregen_settings *settings = chosen_for(set, "");
+    ck_assert_double_eq_tol(number_of(settings, "rho"), 0.35, 0.12);
+    ck_assert_double_eq_tol(number_of(settings, "pair_share"), (1 - number_of(settings, "rho")) / 4,
+                            0.01);
 }
 END_TEST
 

@@ -220,6 +220,18 @@ START_TEST(bad_problems_are_refused)
 }
 END_TEST
 
+START_TEST(pair_share_mixes_the_given_pairs_in)
+{
+    problem plain = make_problem(settings_for(AUTO_KERNELS, ""), ROWS);
+    problem mixed = make_problem(settings_for(AUTO_KERNELS, "pair_share=0.25"), ROWS);
+    infer(&plain, CORREGEN_ACROSS_VIEWS, NULL, NULL);
+    infer(&mixed, CORREGEN_ACROSS_VIEWS, NULL, NULL);
+    for (int cell = 0; cell < CELLS; cell++)
+        plain.q[cell] = 0.75F * plain.q[cell] + (cell % (ROWS + 1) == 0 ? 0.25F : 0);
+    ASSERT_CLOSE(mixed.q, plain.q, CELLS, 1e-6);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("objective");
@@ -232,5 +244,6 @@ Suite *test_suite(void)
     add_kernel_test(all, within_a_view_q_blends_the_identity_with_a_balanced_plan);
     add_kernel_test(all, a_zero_query_and_a_low_temperature_stay_finite);
     tcase_add_test(all, bad_problems_are_refused);
+    tcase_add_test(add_case(suite, "pair_share"), pair_share_mixes_the_given_pairs_in);
     return suite;
 }

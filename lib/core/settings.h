@@ -78,6 +78,7 @@ typedef struct cg_settings {
     double temperature;
     double momentum;
     double beta;
+    double pair_share;
     int64_t posterior;
     int64_t softmax;
 

@@ -64,6 +64,9 @@ const cg_setting_entry cg_setting_table[] = {
      .help = "The share of the target encoder that a step keeps."},
     {REAL(beta, 0, 1), .compact = "0.5",
      .help = "The transport plan's share of Q within a view; the rest is the identity."},
+    {REAL(pair_share, 0, 1), .compact = "0",
+     .help = "The given pairs' share of Q across views after warm-up; the rest is the transport "
+             "plan's."},
     {CHOICE(posterior, "transport,identity,divide"), .compact = "transport",
      .help =
          "Q after warm-up: CorreGen's transport plan, the given pairs, or DIVIDE's random walk."},

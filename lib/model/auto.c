@@ -13,10 +13,11 @@ enum {
     MOST_EPOCH_ROWS = 65536
 };
 
-#define TEMPERATURE 0.3
-#define INPUT_NOISE 0.3
-#define LEAST_RHO   0.1
-#define LARGEST_RHO 0.5
+#define TEMPERATURE      0.3
+#define INPUT_NOISE      0.3
+#define CLEAN_PAIR_SHARE 0.25
+#define LEAST_RHO        0.1
+#define LARGEST_RHO      0.5
 
 typedef struct chooser {
     corregen_settings settings; /* holds what the host has set, and the choices so far */
@@ -62,9 +63,16 @@ static void choose_schedule(chooser *c, int64_t rows)
     c->wish.guide_epoch = llround(epochs / 2);
 }
 
+static double in_hundredths(double value)
+{
+    return round(100 * value) / 100;
+}
+
 /* The virtual sample should take as much mass as there are rows without a counterpart in a batch,
- * and a wrongly paired row's counterpart is nearly always in another batch. */
-static corregen_status choose_rho(chooser *c)
+ * and a wrongly paired row's counterpart is nearly always in another batch. The
+ * given pairs keep a share as far as they are right: without one, the transport can drift to a
+ * matching of clusters that is sharp but wrong. */
+static corregen_status choose_by_mismatch(chooser *c)
 {
     const corregen_data *data = c->sample.data;
     cg_settings values = *settle(c);
@@ -81,8 +89,9 @@ static corregen_status choose_rho(chooser *c)
         sum += audit.audited[view].rate;
         count += cg_is_audited(&audit, view);
     }
-    if (count > 0)
-        c->wish.rho = round(100 * fmin(fmax(sum / count, LEAST_RHO), LARGEST_RHO)) / 100;
+    const double rate = count > 0 ? sum / count : c->wish.rho;
+    c->wish.rho = in_hundredths(fmin(fmax(rate, LEAST_RHO), LARGEST_RHO));
+    c->wish.pair_share = in_hundredths(CLEAN_PAIR_SHARE * (1 - rate));
     return CORREGEN_OK;
 }
 
@@ -99,7 +108,9 @@ static corregen_status choose(chooser *c, const corregen_data *data)
     CG_TRY(cg_arena_status(&c->arena));
     CG_TRY(choose_preprocessing(c));
     choose_schedule(c, data->smallest_shard);
-    return cg_settings_is_set_by_host(&c->settings, "rho") ? CORREGEN_OK : choose_rho(c);
+    const bool needs_rate = !cg_settings_is_set_by_host(&c->settings, "rho") ||
+                            !cg_settings_is_set_by_host(&c->settings, "pair_share");
+    return needs_rate ? choose_by_mismatch(c) : CORREGEN_OK;
 }
 
 corregen_status corregen_settings_auto(corregen_settings *settings, const corregen_data *data)

@@ -1,6 +1,6 @@
 /* The E-step. With P the transport plan for the cost 1 - similarity and a the queries' mass,
  *     within a view    Q = (1 - beta) I + beta P / a,      without virtual samples
- *     across views     Q = P / ((1 - rho) a).
+ *     across views     Q = pair_share I + (1 - pair_share) P / ((1 - rho) a).
  * DIVIDE has Q = I / 2 + G^5 / 2 instead, for a random walk G over the keys. */
 #include "trainer/objective.h"
 
@@ -78,10 +78,11 @@ static void transport_posterior(cg_objective *objective, const cg_problem *probl
     cg_copy(solver->columns.mass, p->key_mass, p->columns);
     const cg_cost cost = {corregen_matrix_of(problem->similarity, p->rows, p->columns), .sign = -1,
                           .shift = 1};
-    cg_sinkhorn_solve(solver, &cost, within ? 0 : settings->rho, p->q);
-    cg_sinkhorn_scale_kernel(solver, within ? settings->beta : 1 / (1 - settings->rho), true);
-    if (within)
-        add_given_pairs(problem, (float)(1 - settings->beta));
+    const double rho = within ? 0 : settings->rho;
+    const double given = within ? 1 - settings->beta : settings->pair_share;
+    cg_sinkhorn_solve(solver, &cost, rho, p->q);
+    cg_sinkhorn_scale_kernel(solver, (1 - given) / (1 - rho), true);
+    add_given_pairs(problem, (float)given);
 }
 
 static void walk_posterior(const cg_objective *objective, const cg_problem *problem)
