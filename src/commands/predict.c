@@ -22,14 +22,6 @@ static bool check_request(const job *work, GError **error)
     return true;
 }
 
-static corregen_model *load_model(const char *path, GError **error)
-{
-    corregen_model *model = NULL;
-    if (!library_ok(corregen_model_load_file(path, NULL, NULL, &model), error))
-        g_prefix_error(error, "cannot load the model %s: ", path);
-    return model;
-}
-
 static bool check_shapes(const corregen_model *model, const dataset *input, GError **error)
 {
     corregen_model_info info = CORREGEN_INIT(info);
@@ -60,9 +52,11 @@ static bool predict(const arguments *args, GError **error)
     g_auto(outcome) result = {0};
     if (!job_init(&work, args, error) || !check_request(&work, error))
         return false;
-    g_autoptr(corregen_model) model = load_model(args->files[0], error);
-    if (!model || !job_read(&work, args->files + 1, error) ||
-        !check_shapes(model, work.input, error) || !outcome_init(&result, &work, false, error))
+    g_autoptr(corregen_model) model = NULL;
+    const char *path = args->files[0];
+    if (!library_loaded(corregen_model_load_file(path, NULL, NULL, &model), path, error) ||
+        !job_read(&work, args->files + 1, error) || !check_shapes(model, work.input, error) ||
+        !outcome_init(&result, &work, false, error))
         return false;
     interrupt_catch();
     job_announce(&work);

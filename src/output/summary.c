@@ -159,9 +159,10 @@ static void print_pairs(const json_t *summary, size_t view)
 
 void summary_print(const json_t *summary, const char *folder)
 {
-    printf("%.0f samples in %.0f clusters (%.1f s)\n",
-           number_at(summary, "rows") - number_at(summary, "unclustered_rows"),
-           number_at(summary, "clusters"), number_at(summary, "seconds"));
+    double samples = number_at(summary, "rows") - number_at(summary, "unclustered_rows");
+    double clusters = number_at(summary, "clusters");
+    printf("%.0f sample%s in %.0f cluster%s (%.1f s)\n", samples, samples == 1 ? "" : "s", clusters,
+           clusters == 1 ? "" : "s", number_at(summary, "seconds"));
     print_candidates(json_object_get(summary, "cluster_candidates"));
     for (size_t view = 1; view < json_array_size(json_object_get(summary, "views")); view++)
         print_pairs(summary, view);

@@ -101,11 +101,9 @@ corregen_trainer *checkpoint_resume(const checkpoint *saver, const corregen_call
 {
     const job *work = saver->work;
     g_autoptr(corregen_trainer) trainer = NULL;
-    if (!library_ok(load(work, work->args->resume, callbacks, &trainer), error)) {
-        g_prefix_error(error, "cannot resume from %s: ", work->args->resume);
-        return NULL;
-    }
-    if (!check_same_settings(work, corregen_trainer_settings(trainer), error))
+    const char *path = work->args->resume;
+    if (!library_loaded(load(work, path, callbacks, &trainer), path, error) ||
+        !check_same_settings(work, corregen_trainer_settings(trainer), error))
         return NULL;
     return g_steal_pointer(&trainer);
 }

@@ -17,8 +17,8 @@ typedef struct job {
     output_folder *folder;
 } job;
 
-/* The steps come in this order, each followed by the command's own checks, so that nothing is read
- * after a wrong command line and a refusal is the only line printed. `work` starts from zeros. */
+/* The steps come in this order, each followed by the command's own checks. So a wrong command line
+ * reads no file, and a refusal is the only line printed. `work` starts from zeros. */
 bool job_init(job *work, const arguments *args, GError **error);
 bool job_read(job *work, char *const *views, GError **error);
 /* `names` are the files that will be written, and end in NULL. */

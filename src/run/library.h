@@ -22,4 +22,14 @@ static inline bool library_ok(corregen_status status, GError **error)
     return FAIL(error, "%s", corregen_last_error());
 }
 
+/* For a call that loads `path`. The library names the file only if it cannot be read. */
+static inline bool library_loaded(corregen_status status, const char *path, GError **error)
+{
+    if (library_ok(status, error))
+        return true;
+    if (status != CORREGEN_ERROR_IO)
+        g_prefix_error(error, "%s: ", path);
+    return false;
+}
+
 #endif

@@ -96,6 +96,11 @@ bool trial_run(trial *run, job *work, const char *label, GError **error)
     run->measures[MEASURE_SECONDS] = seconds_since(started);
     if (!score(run->measures, &found, work->input->labels, &noisy, error))
         return false;
+    if (memchr(found.results.mismatch_rate_reliable, 0, (size_t)found.views))
+        console_warn(&work->out,
+                     "at mismatch %g, the estimated rate is unreliable: the views say too little "
+                     "about each other",
+                     run->level.mismatch);
     run->settings = settings_json(corregen_trainer_settings(trainer));
     return true;
 }

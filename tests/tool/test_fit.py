@@ -110,6 +110,16 @@ def test_set_wins_over_the_preset(data, tmp_path):
     assert settings["sinkhorn_rounds"] == 50
 
 
+def test_the_settings_that_auto_records_repeat_its_fit(data, tmp_path):
+    chosen, repeated = tmp_path / "chosen", tmp_path / "repeated"
+    run(*data.fit, "--set", "epochs=6", "--set", "hidden=32", "--out", chosen)
+    settings = summary(chosen)["settings"]
+    assert settings["epochs"] == 6
+    assert settings["warmup_epochs"] < 6
+    run(*data.fit, *small(**settings), "--out", repeated)
+    assert contents(repeated, RESULTS[1:]) == contents(chosen, RESULTS[1:])
+
+
 def test_k_auto_reports_its_candidates(data, tmp_path):
     done = run("fit", *data.files, "-k", "auto", *small(), "--out", tmp_path)
     record = summary(tmp_path)

@@ -69,6 +69,14 @@ def test_resume_after_an_interrupt_gives_the_same_bits(data, unbroken, earlier, 
     assert summary(earlier)["resumed"]
 
 
+def test_resume_keeps_what_auto_chose(data, tmp_path):
+    words = ["fit", *data.files, "-k", "auto", "--set=epochs=40", "--set=hidden=16", "--out"]
+    run(*words, tmp_path / "unbroken")
+    interrupt(start_training(*words, tmp_path))
+    run(*words, tmp_path, "--resume", tmp_path / "checkpoint.corregen")
+    assert contents(tmp_path, RESULTS) == contents(tmp_path / "unbroken", RESULTS)
+
+
 def test_resume_after_each_of_many_kills_gives_the_same_bits(data, unbroken, tmp_path):
     state = tmp_path / "state"
     words = [*data.fit, *LONG, "--checkpoint-every", 0, "--out", tmp_path]

@@ -19,13 +19,14 @@ function verdict({ view }) {
   return html(
     "p", {}, html("strong", { class: suspect ? "wrong" : "" }, count),
     `${pairName(view)} ${suspect === 1 ? "looks" : "look"} wrong. `,
-    summary.mismatch_rate_reliable[view]
-      ? `The share of mismatched pairs is estimated at ${rate}.`
-      : `The views say too little about each other to trust this, or the estimated rate of ${rate}.`);
+    `The mismatch rate is estimated at ${rate}`,
+    summary.mismatch_rate_reliable[view] ? "." : "; neither figure is reliable.");
 }
 
 function showHeader() {
-  const headline = `${counted(clustered, "sample")} in ${counted(summary.clusters, "cluster")}`;
+  const used = summary.cluster_sizes.filter((size) => size > 0).length;
+  const some = used < summary.clusters ? `${whole(used)} of ` : "";
+  const headline = `${counted(clustered, "sample")} in ${some}${counted(summary.clusters, "cluster")}`;
   const names = summary.views.map((view) => view.name.split("/").at(-1));
   document.title = `${headline} · corregen`;
   byId("kicker").append(`corregen ${summary.command} · ${names.join(", ")}`);
