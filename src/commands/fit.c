@@ -11,14 +11,32 @@ static corregen_trainer *start_or_resume(const job *work, training *watcher, GEr
     return checkpoint_resume(watcher->saver, &callbacks, error);
 }
 
-static bool train_and_publish(corregen_trainer *trainer, outcome *result, const history *past,
+static bool train_and_cluster(corregen_trainer *trainer, outcome *result, corregen_model **model,
                               GError **error)
 {
     if (!library_ok(corregen_trainer_run(trainer), error) || !outcome_begin(result, error))
         return false;
-    g_autoptr(corregen_model) model = NULL;
-    corregen_status status = corregen_trainer_finish(trainer, &result->found.results, &model);
-    return outcome_end(result, status, error) && outcome_publish(result, model, past, error);
+    corregen_status status = corregen_trainer_finish(trainer, &result->found.results, model);
+    return outcome_end(result, status, error);
+}
+
+/* The trainer, which takes most of the memory, lives only here. */
+static bool make_model(checkpoint *saver, history *past, outcome *result, corregen_model **model,
+                       GError **error)
+{
+    job *work = result->work;
+    training watcher = {
+        .bar = {.out = &work->out, .label = "training"}, .saver = saver, .past = past};
+    g_autoptr(corregen_trainer) trainer = start_or_resume(work, &watcher, error);
+    if (!trainer)
+        return false;
+    interrupt_catch();
+    job_announce(work);
+    if (train_and_cluster(trainer, result, model, error))
+        return true;
+    if (interrupt_requested())
+        checkpoint_rescue(saver, trainer, error);
+    return false;
 }
 
 static bool fit(const arguments *args, GError **error)
@@ -35,18 +53,9 @@ static bool fit(const arguments *args, GError **error)
         return false;
 
     g_autoptr(history) past = history_new();
-    training watcher = {
-        .bar = {.out = &work.out, .label = "training"}, .saver = &saver, .past = past};
-    g_autoptr(corregen_trainer) trainer = start_or_resume(&work, &watcher, error);
-    if (!trainer)
-        return false;
-    interrupt_catch();
-    job_announce(&work);
-    if (train_and_publish(trainer, &result, past, error))
-        return true;
-    if (interrupt_requested())
-        checkpoint_rescue(&saver, trainer, error);
-    return false;
+    g_autoptr(corregen_model) model = NULL;
+    return make_model(&saver, past, &result, &model, error) &&
+           outcome_publish(&result, model, past, error);
 }
 
 const command fit_command = {
