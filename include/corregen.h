@@ -263,7 +263,7 @@ typedef struct corregen_results {
 
     /* One for each row. A sample that is absent from every view has cluster -1 and a NaN. */
     int32_t *cluster;
-    float *confidence; /* 1 - d1/d2 for the distances to its own centre and the next, at least 0 */
+    float *confidence; /* 1 - d1/d2, for the cosine distances to its own centre and the next */
 
     /* The pair audit, rows x views. Entry (i, v) is about row i of view 0 and of view v. It is NaN,
      * or -1, for v = 0 and where an absent row leaves it undefined. */

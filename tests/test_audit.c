@@ -4,6 +4,7 @@
 #include "support/settings.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 enum {
     ROWS = 500,
@@ -142,6 +143,24 @@ START_TEST(rows_without_a_counterpart_stand_out_from_swapped_ones)
 }
 END_TEST
 
+START_TEST(pairs_across_classes_are_wrong_where_only_the_class_is_shared)
+{
+    samples *set = make_samples(2, 600);
+    const int64_t *origin = mismatch_samples(set, 0.2);
+    const corregen_results results = audit(set, "");
+    int64_t crossing = 0;
+    int64_t caught = 0;
+    for (int64_t i = 0; i < set->rows; i++) {
+        const bool crosses = set->classes[origin[i]] != set->classes[i];
+        const bool doubted = results.match_probability[2 * i + 1] < 0.5F;
+        ck_assert(crosses || !doubted);
+        crossing += crosses;
+        caught += doubted;
+    }
+    ck_assert_int_gt(caught, crossing * 7 / 10);
+}
+END_TEST
+
 START_TEST(a_view_that_says_nothing_is_flagged)
 {
     samples *set = linked_samples(200, CLASSES, 1);
@@ -186,6 +205,7 @@ Suite *test_suite(void)
     tcase_add_test(findings, a_moved_row_is_its_best_partner);
     tcase_add_test(findings, partners_across_windows_have_the_right_class);
     tcase_add_test(findings, rows_without_a_counterpart_stand_out_from_swapped_ones);
+    tcase_add_test(findings, pairs_across_classes_are_wrong_where_only_the_class_is_shared);
     TCase *limits = add_case(suite, "limits");
     tcase_add_loop_test(limits, a_view_that_says_nothing_is_flagged, 0, 2);
     tcase_add_test(limits, an_absent_row_leaves_only_what_can_be_told);

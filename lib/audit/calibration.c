@@ -1,7 +1,8 @@
 /* With u a rank as a share, wrong pairs are uniform in u and right pairs gather near 0. So the
  * worst third holds a third of the wrong pairs and little else, which gives their rate. The right
- * pairs' density f is fitted by EM as a mixture of exponential decays, and Bayes' rule gives
- * P(right | u) = (1 - rate) f(u) / ((1 - rate) f(u) + rate). */
+ * pairs' density f is fitted by EM as a mixture of soft steps: smooth, yet able to end as sharply
+ * as it does where the views share only the class. Bayes' rule then gives
+ *     P(right | u) = (1 - rate) f(u) / ((1 - rate) f(u) + rate). */
 #include "audit/calibration.h"
 
 #include <math.h>
@@ -13,11 +14,11 @@
 #define LEAST_RELIABLE_PAIRS  50
 #define LARGEST_DRIFT         0.1 /* between the rates that the middle and the worst third give */
 #define SIGNIFICANT           3   /* standard deviations */
-#define SLOWEST_DECAY         4   /* and each further one is twice as fast */
-#define PRIOR_PAIRS           0.1 /* for each decay, so that none dies out */
+#define LONGEST_REACH         0.5 /* of a step; every second further one reaches half as far */
+#define PRIOR_PAIRS           0.1 /* for each step, so that none dies out */
 
 enum {
-    DECAYS = 10,
+    STEPS = 20,
     ROUNDS = 100
 };
 
@@ -58,55 +59,74 @@ bool cg_rate_is_reliable(const cg_rank_counts *ranks)
            right_among_best >= LEAST_POWER * (1 - rate) && !tail_slopes(ranks);
 }
 
-/* The density of one decay, cut off at u = 1. */
-static double decay_density(int decay, double u)
+typedef struct mixture {
+    double rate;
+    double reaches[STEPS];
+    double heights[STEPS]; /* that give each step an area of 1 */
+    double weights[STEPS];
+} mixture;
+
+/* Near 1 up to its reach, and soon 0 after it. */
+static double soft_step(double u, double reach)
 {
-    const double speed = ldexp(SLOWEST_DECAY, decay);
-    return speed * exp(-speed * u) / -expm1(-speed);
+    const double square = (u / reach) * (u / reach);
+    return square < 10 ? exp(-square * square) : 0;
 }
 
-/* Splits the density of the right pairs at u among the decays, and returns the whole. */
-static double right_density(const double *mixture, double rate, double u, double *parts)
+static mixture start_mixture(const cg_rank_counts *ranks)
+{
+    /* Seeing no wrong pair, or no right one, shows only that there is less than one. */
+    const double one_pair = 1 / (double)ranks->total;
+    mixture m = {.rate = fmin(fmax(cg_mismatch_rate(ranks), one_pair), 1 - one_pair)};
+    for (int step = 0; step < STEPS; step++) {
+        m.reaches[step] = fmax(LONGEST_REACH * exp2(-step / 2.0), rank_share(ranks, 0));
+        double area = 0;
+        for (int64_t rank = 0; rank <= ranks->rivals; rank++)
+            area += soft_step(rank_share(ranks, rank), m.reaches[step]);
+        m.heights[step] = (double)(ranks->rivals + 1) / area;
+        m.weights[step] = 1.0 / STEPS;
+    }
+    return m;
+}
+
+/* Splits the density of the right pairs at u among the steps, and returns the whole. */
+static double right_density(const mixture *m, double u, double *parts)
 {
     double total = 0;
-    for (int decay = 0; decay < DECAYS; decay++) {
-        parts[decay] = (1 - rate) * mixture[decay] * decay_density(decay, u);
-        total += parts[decay];
+    for (int step = 0; step < STEPS; step++) {
+        parts[step] =
+            (1 - m->rate) * m->weights[step] * m->heights[step] * soft_step(u, m->reaches[step]);
+        total += parts[step];
     }
     return total;
 }
 
-static void improve_mixture(const cg_rank_counts *ranks, double rate, double *mixture)
+static void improve_mixture(const cg_rank_counts *ranks, mixture *m)
 {
-    double counts[DECAYS] = {0};
+    double counts[STEPS] = {0};
     double total = 0;
     for (int64_t rank = 0; rank <= ranks->rivals; rank++) {
         if (ranks->counts[rank] == 0)
             continue;
-        double parts[DECAYS];
-        const double density = rate + right_density(mixture, rate, rank_share(ranks, rank), parts);
-        for (int decay = 0; decay < DECAYS; decay++) {
-            counts[decay] += (double)ranks->counts[rank] * parts[decay] / density;
-            total += (double)ranks->counts[rank] * parts[decay] / density;
-        }
+        double parts[STEPS];
+        const double right = right_density(m, rank_share(ranks, rank), parts);
+        const double share = (double)ranks->counts[rank] / (right + m->rate);
+        for (int step = 0; step < STEPS; step++)
+            counts[step] += share * parts[step];
+        total += share * right;
     }
-    for (int decay = 0; decay < DECAYS; decay++)
-        mixture[decay] = (counts[decay] + PRIOR_PAIRS) / (total + DECAYS * PRIOR_PAIRS);
+    for (int step = 0; step < STEPS; step++)
+        m->weights[step] = (counts[step] + PRIOR_PAIRS) / (total + STEPS * PRIOR_PAIRS);
 }
 
 void cg_calibrate(const cg_rank_counts *ranks, float *probabilities)
 {
-    /* Seeing no wrong pair, or no right one, shows only that there is less than one. */
-    const double one_pair = 1 / (double)ranks->total;
-    const double rate = fmin(fmax(cg_mismatch_rate(ranks), one_pair), 1 - one_pair);
-    double mixture[DECAYS];
-    for (int decay = 0; decay < DECAYS; decay++)
-        mixture[decay] = 1.0 / DECAYS;
+    mixture m = start_mixture(ranks);
     for (int round = 0; round < ROUNDS; round++)
-        improve_mixture(ranks, rate, mixture);
+        improve_mixture(ranks, &m);
     for (int64_t rank = 0; rank <= ranks->rivals; rank++) {
-        double parts[DECAYS];
-        const double right = right_density(mixture, rate, rank_share(ranks, rank), parts);
-        probabilities[rank] = (float)(right / (right + rate));
+        double parts[STEPS];
+        const double right = right_density(&m, rank_share(ranks, rank), parts);
+        probabilities[rank] = (float)(right / (right + m.rate));
     }
 }

@@ -150,6 +150,12 @@ corregen_status cg_matrix_check_row(const corregen_matrix *matrix, int64_t row, 
     return CORREGEN_OK;
 }
 
+static bool has_float_rows(const corregen_matrix *matrix)
+{
+    return matrix->kind == CORREGEN_DENSE && matrix->type == CORREGEN_FLOAT32 &&
+           matrix->column_stride == 1;
+}
+
 static bool floats_are_finite(const float *values, int64_t count)
 {
     const uint32_t exponent = 0x7f800000;
@@ -167,8 +173,8 @@ static bool floats_are_finite(const float *values, int64_t count)
 corregen_status cg_matrix_check_finite(const corregen_matrix *matrix, const char *name)
 {
     for (int64_t row = 0; row < matrix->rows; row++) {
-        const float *floats = cg_matrix_float_row(matrix, row);
-        if (floats && !matrix->present && floats_are_finite(floats, matrix->columns))
+        if (has_float_rows(matrix) && !matrix->present &&
+            floats_are_finite(cg_matrix_float_row(matrix, row), matrix->columns))
             continue;
         cg_row_summary summary;
         CG_TRY(cg_matrix_check_row(matrix, row, name, row, &summary));
@@ -200,12 +206,6 @@ int64_t cg_matrix_read_entries(const corregen_matrix *matrix, int64_t row, int32
         count += value != 0;
     }
     return count;
-}
-
-static bool has_float_rows(const corregen_matrix *matrix)
-{
-    return matrix->kind == CORREGEN_DENSE && matrix->type == CORREGEN_FLOAT32 &&
-           matrix->column_stride == 1;
 }
 
 const float *cg_matrix_float_row(const corregen_matrix *matrix, int64_t row)

@@ -35,7 +35,7 @@ double cg_random_normal(cg_random *random)
 
 int64_t cg_random_below(cg_random *random, int64_t bound)
 {
-    return (int64_t)(cg_random_bits(random) % (uint64_t)bound);
+    return bound > 0 ? (int64_t)(cg_random_bits(random) % (uint64_t)bound) : 0;
 }
 
 void cg_random_fill(cg_random *random, float *values, int64_t count, double bound)
