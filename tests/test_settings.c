@@ -42,6 +42,7 @@ static const struct {
     {"kmeans_rounds", "300", "300"},
     {"input_noise", "0", "0"},
     {"clustering", "paper", "paper"},
+    {"pair_share", "0", "0"},
 };
 
 static corregen_setting describe(int32_t index)
