@@ -166,7 +166,7 @@ corregen_status cg_e_step(corregen_trainer *trainer)
     for_each_view(trainer, pose_problems);
     if (trainer->callbacks.e_step && !cg_is_warming_up(trainer))
         CG_TRY(ask_host_for_posteriors(trainer));
-    trainer->position.warming_up = cg_is_warming_up(trainer);
+    trainer->pending_warming_up = cg_is_warming_up(trainer);
     trainer->has_posteriors = true;
     trainer->phase = CG_AFTER_E_STEP;
     return CORREGEN_OK;
@@ -301,6 +301,7 @@ static corregen_status update(corregen_trainer *trainer)
     cg_position *position = &trainer->position;
     position->rate = rate;
     for_each_view(trainer, update_view);
+    position->warming_up = trainer->pending_warming_up;
     position->loss = trainer->pending_loss;
     position->epoch_loss_sum += position->loss;
     position->step_in_epoch++;

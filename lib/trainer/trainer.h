@@ -77,6 +77,7 @@ struct corregen_trainer {
     cg_position position;
     cg_phase phase;
     bool has_posteriors;
+    bool pending_warming_up;
     double pending_loss;
 
     cg_row_scratch row_scratch;
