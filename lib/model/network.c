@@ -69,7 +69,10 @@ corregen_status cg_host_encoder_save(const corregen_encoder_ops *ops, cg_arena *
         return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "the host's encoder has no save callback");
     cg_buffer buffer = {.arena = cg_arena_like(arena)};
     const corregen_writer writer = cg_buffer_writer(&buffer);
-    corregen_status status = cg_callback_result(ops->save(ops->user, &writer), "encoder's save");
+    corregen_status status = ops->save(ops->user, &writer);
+    /* A failed write is the cause, whether or not the host passed it on. */
+    status = buffer.arena.failed ? cg_arena_status(&buffer.arena)
+                                 : cg_callback_result(status, "encoder's save");
     if (status == CORREGEN_OK && buffer.count > 0) {
         uint8_t *copy = CG_NEW(arena, uint8_t, (int64_t)buffer.count);
         status = cg_arena_status(arena);

@@ -16,13 +16,15 @@ enum {
 
 corregen_status cg_buffer_reserve(cg_buffer *buffer, size_t more)
 {
+    CG_TRY(cg_arena_status(&buffer->arena));
     if (more <= buffer->capacity - buffer->count)
         return CORREGEN_OK;
     cg_buffer larger = {.arena = cg_arena_like(&buffer->arena), .count = buffer->count};
     const size_t growth = more > buffer->count ? more : buffer->count;
     larger.capacity = growth < PTRDIFF_MAX - buffer->count ? buffer->count + growth : PTRDIFF_MAX;
     larger.bytes = CG_NEW(&larger.arena, uint8_t, (int64_t)larger.capacity);
-    CG_TRY(cg_arena_status(&larger.arena));
+    buffer->arena.failed |= larger.arena.failed;
+    CG_TRY(cg_arena_status(&buffer->arena));
     if (buffer->count > 0)
         memcpy(larger.bytes, buffer->bytes, buffer->count);
     cg_arena_free(&buffer->arena);
