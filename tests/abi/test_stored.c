@@ -1,0 +1,151 @@
+/* Files of format version 1 keep opening and giving their answers. With STORE_FILES set, as by
+ * `make abi-files`, each test first writes its files. */
+#include "support/settings.h"
+#include "support/training.h"
+#include "support/vectors.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    VIEWS = 2,
+    ROWS = 30,
+    NEW_ROWS = 12
+};
+
+/* Other CPUs and kernels round differently. */
+#define TOLERANCE 1e-3
+
+static const char *const methods[] = {"paper", "graph"};
+static const char *const variants[] = {
+    "clustering=paper audit=off",
+    "clustering=graph components=4 preprocess=tfidf,center smoothing_rounds=2"};
+
+typedef struct answer {
+    const char *name;
+    const float *values;
+    int64_t rows;
+    int64_t columns;
+} answer;
+
+static bool is_storing(void)
+{
+    return getenv("STORE_FILES") != NULL;
+}
+
+static corregen_settings *stored_settings(const char *variant)
+{
+    corregen_settings *settings =
+        tiny_settings(AUTO_KERNELS, "hidden=6,5 embedding=3 batch_size=10");
+    assign(settings, variant);
+    return settings;
+}
+
+static void store_answers(const char *name, const answer *answers, int count)
+{
+    char path[64];
+    snprintf(path, sizeof path, "tests/vectors/%s.txt", name);
+    FILE *file = fopen(path, "w");
+    ck_assert_ptr_nonnull(file);
+    fputs("# What a file in tests/abi gave when `make abi-files` stored it.\n", file);
+    for (const answer *a = answers; a < answers + count; a++) {
+        fprintf(file, "%s %d %d\n", a->name, (int)a->rows, (int)a->columns);
+        for (int64_t i = 0; i < a->rows * a->columns; i++)
+            fprintf(file, "%.6g%c", a->values[i], (i + 1) % a->columns ? ' ' : '\n');
+    }
+    ck_assert_int_eq(fclose(file), 0);
+}
+
+static void assert_answers(const char *name, const answer *answers, int count)
+{
+    if (is_storing())
+        store_answers(name, answers, count);
+    const vector *file = vectors_load(name);
+    for (const answer *a = answers; a < answers + count; a++) {
+        ck_assert_int_eq(vector_named(file, a->name)->count, a->rows * a->columns);
+        ASSERT_MATCHES(a->values, vector_named(file, a->name), TOLERANCE);
+    }
+}
+
+/* Blurred, and every fourth wrongly paired, so that the answers are not all 0 or 1. */
+static samples *stored_rows(int64_t first, int64_t count)
+{
+    samples *all = make_samples(VIEWS, ROWS + NEW_ROWS);
+    const float *blur = random_floats(all->rows * all->columns[0], 9);
+    for (int64_t i = 0; i < all->rows * all->columns[0]; i++)
+        all->values[0][i] += 4 * blur[i];
+    for (int64_t i = 0; i + 1 < all->rows; i += 4)
+        memcpy(sample_row(all, 1, i), sample_row(all, 1, i + 1), all->columns[1] * sizeof(float));
+    return select_samples(all, row_range(first, count), count);
+}
+
+START_TEST(a_stored_model_gives_its_answers)
+{
+    char path[64];
+    char name[32];
+    snprintf(path, sizeof path, "tests/abi/version_1_%s.model", methods[_i]);
+    snprintf(name, sizeof name, "version_1_%s", methods[_i]);
+    if (is_storing())
+        ASSERT_OK(corregen_model_save_file(
+            fit(stored_rows(0, ROWS), stored_settings(variants[_i]))->model, path));
+
+    corregen_model *model;
+    ASSERT_OK(corregen_model_load_file(path, NULL, NULL, &model));
+    ck_assert_str_eq(setting_text(info_of(own_model(model)).settings, "clustering"), methods[_i]);
+    const outcome *found = predict(model, stored_rows(ROWS, NEW_ROWS));
+    float cluster[NEW_ROWS];
+    float match_probability[NEW_ROWS];
+    for (int i = 0; i < NEW_ROWS; i++) {
+        cluster[i] = (float)found->results.cluster[i];
+        match_probability[i] = found->results.match_probability[i * VIEWS + 1];
+    }
+    const answer answers[] = {{"cluster", cluster, 1, NEW_ROWS},
+                              {"confidence", found->results.confidence, 1, NEW_ROWS},
+                              {"embedding", found->embedding, NEW_ROWS, found->embedding_columns},
+                              {"match_probability", match_probability, 1, NEW_ROWS}};
+    const bool audited = strcmp(methods[_i], "graph") == 0;
+    assert_answers(name, answers, COUNT_OF(answers) - !audited);
+}
+END_TEST
+
+static void store_checkpoint(const samples *set, const char *path)
+{
+    corregen_trainer *trainer = trainer_for(stored_settings(""), data_of(set), NULL);
+    for (int epoch = 0; epoch < 4; epoch++)
+        drive_epoch(trainer, set, whole_step);
+    whole_step(trainer, next_batches(trainer, set));
+    ASSERT_OK(corregen_trainer_save_file(trainer, path));
+}
+
+START_TEST(a_stored_checkpoint_trains_on_to_its_answers)
+{
+    const char *path = "tests/abi/version_1.checkpoint";
+    const samples *set = make_samples(VIEWS, ROWS);
+    if (is_storing() && _i == 0)
+        store_checkpoint(set, path);
+
+    corregen_trainer *trainer;
+    ASSERT_OK(
+        corregen_trainer_load_file(path, settings_for(_i, ""), data_of(set), NULL, NULL, &trainer));
+    ck_assert_int_eq(progress_of(own_trainer(trainer)).step, 13);
+    ASSERT_OK(corregen_trainer_run(trainer));
+    float weights[ROWS];
+    ASSERT_OK(corregen_trainer_get_weights(trainer, 1, weights));
+    const corregen_tensor online = tensor_of(trainer, "online.view1.block0.weight");
+    const corregen_tensor target = tensor_of(trainer, "target.view0.block1.weight");
+    const answer answers[] = {{"weights", weights, 1, ROWS},
+                              {online.name, online.values, online.rows, online.columns},
+                              {target.name, target.values, target.rows, target.columns}};
+    assert_answers("version_1_checkpoint", answers, COUNT_OF(answers));
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("stored");
+    TCase *all = add_case(suite, "all");
+    tcase_add_loop_test(all, a_stored_model_gives_its_answers, 0, COUNT_OF(methods));
+    add_kernel_test(all, a_stored_checkpoint_trains_on_to_its_answers);
+    return suite;
+}
