@@ -30,7 +30,8 @@ def prefix(tmp_path_factory):
 
 @pytest.fixture
 def sources(tmp_path):
-    return shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    needs_mpi = shutil.ignore_patterns("mpi_*")
+    return shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=needs_mpi)
 
 
 def pkg_config(prefix, *options):
