@@ -105,10 +105,10 @@ static json_t *clusters_of_json(const findings *found, const int64_t *rows, int6
     return clusters;
 }
 
-/* Q's entries as bytes on a logarithmic scale: 0 for 1e-4 or less, 255 for 1 or more. */
+/* Q's entries as bytes on a logarithmic scale: 0 for 1e-8 or less, 255 for 1 or more. */
 static json_t *snapshot_json(const snapshot *picture, const findings *found)
 {
-    const float decades = 4;
+    const float decades = 8;
     g_autofree guchar *levels = g_malloc((size_t)(picture->rows * picture->columns));
     for (int64_t i = 0; i < picture->rows; i++)
         for (int64_t j = 0; j < picture->columns; j++) {

@@ -34,7 +34,7 @@ function drawPosteriors(snapshots) {
   byId("posteriors").append(...snapshots.map((snapshot, i) =>
     html("div", {}, html("h3", {}, `${stages[i] ?? "Epoch"} ${snapshot.epoch}`),
          posteriorCanvas(snapshot))));
-  byId("posterior-legend").append(...rampLegend(DENSITY_RAMP, "Q ≤ 0.0001", "1 (log scale)"));
+  byId("posterior-legend").append(...rampLegend(DENSITY_RAMP, "Q ≤ 1e-8", "1 (log scale)"));
 }
 
 // Each cluster goes under the class that it holds most of, which makes a diagonal.

@@ -79,7 +79,8 @@ function suspectRow({ id, cluster, match, partner, unalignable }) {
   const name = (text) => html("td", { class: "name" }, text ?? "–");
   const number = (...content) => html("td", { class: "number" }, ...content);
   return html("tr", {}, name(id), number(String(cluster), swatch(clusterColor(cluster))),
-              number(fixed(match, 3)), name(partner), number(fixed(unalignable, 2)));
+              number(match < 0.001 ? "< 0.001" : fixed(match, 3)),
+              name(partner), number(fixed(unalignable, 2)));
 }
 
 function showSuspects({ view, suspects }, count) {
