@@ -90,7 +90,7 @@ def refusal(*words, status=1, **options):
 def wait_until(condition, process):
     deadline = time.monotonic() + PATIENCE
     while not condition():
-        assert process.poll() is None, process.stderr.read()
+        assert process.poll() is None, process.communicate()
         assert time.monotonic() < deadline
         time.sleep(0.001)
 

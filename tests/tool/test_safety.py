@@ -1,10 +1,13 @@
 """Checkpoints, and what is left after an interrupt, kill -9 or a full disk."""
 
+import fcntl
 import os
+import re
 import resource
 import shutil
 import signal
 import time
+from pathlib import Path
 
 import pytest
 from harness import (
@@ -12,7 +15,6 @@ from harness import (
     RESULTS,
     contents,
     finish,
-    messages,
     refusal,
     run,
     save_views,
@@ -27,15 +29,34 @@ LONG = small(epochs=150)
 
 
 def start_training(*words):
-    """The tool says how it read the files once it is ready for an interrupt."""
+    """The tool says how it read the files just before it trains."""
     process = start(*words)
     assert "view0.npy" in process.stderr.readline()
     return process
 
 
-def interrupt(process, number=signal.SIGINT):
-    process.send_signal(number)
-    return messages(finish(process, status=1))[-1]
+def catches(process, number):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(re.search(r"SigCgt:\s*(\w+)", status)[1], 16) >> (number - 1) & 1
+
+
+def run_interrupted(*words, number=signal.SIGINT):
+    """Returns the last message. A full pipe holds the tool back until it has the signal."""
+    reader, writer = os.pipe()
+    os.write(writer, b"\n" * fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ))
+    process = start(*words, stderr=writer)
+    os.close(writer)
+    with open(reader) as errors:
+        wait_until(lambda: catches(process, number), process)
+        process.send_signal(number)
+        lines = errors.read().splitlines()
+    finish(process, status=1)
+    return lines[-1]
+
+
+def kill(process):
+    process.kill()
+    process.communicate()
 
 
 def disk_of(size):
@@ -60,7 +81,7 @@ def earlier(fitted, tmp_path):
 def test_resume_after_an_interrupt_gives_the_same_bits(data, unbroken, earlier, number):
     before = contents(earlier)
     words = [*data.fit, *LONG, "--out", earlier]
-    line = interrupt(start_training(*words), number)
+    line = run_interrupted(*words, number=number)
     assert line.endswith(f"--resume {earlier / 'checkpoint.corregen'}")
     assert contents(earlier, ALL_RESULTS) == before
 
@@ -72,7 +93,7 @@ def test_resume_after_an_interrupt_gives_the_same_bits(data, unbroken, earlier, 
 def test_resume_keeps_what_auto_chose(data, tmp_path):
     words = ["fit", *data.files, "-k", "auto", "--set=epochs=40", "--set=hidden=16", "--out"]
     run(*words, tmp_path / "unbroken")
-    interrupt(start_training(*words, tmp_path))
+    run_interrupted(*words, tmp_path)
     run(*words, tmp_path, "--resume", tmp_path / "checkpoint.corregen")
     assert contents(tmp_path, RESULTS) == contents(tmp_path / "unbroken", RESULTS)
 
@@ -84,10 +105,9 @@ def test_resume_after_each_of_many_kills_gives_the_same_bits(data, unbroken, tmp
     wait_until(state.exists, process)
     for delay in [0.001, 0.003, 0.007, 0.013, 0.029, 0.047]:
         time.sleep(delay)
-        process.kill()
-        finish(process, -signal.SIGKILL)
+        kill(process)
         process = start_training(*words, "--resume", state)
-    interrupt(process)
+    kill(process)
     run("fit", *data.files, "--resume", state, "--out", tmp_path)
     assert contents(tmp_path, RESULTS) == contents(unbroken, RESULTS)
 
@@ -100,8 +120,7 @@ def test_kill_while_writing_leaves_each_file_whole(data, unbroken, earlier, draf
     process = start(*words)
     while process.poll() is None and not (earlier / f".{draft}.partial").exists():
         pass
-    process.kill()
-    process.communicate()
+    kill(process)
     for name, content in contents(earlier, RESULTS).items():
         assert content in (old[name], new[name])
 
@@ -144,7 +163,7 @@ def test_a_checkpoint_never_replaces_something_of_value(data, tmp_path):
     words = [*data.fit, *ENDLESS, "--out", tmp_path, "--checkpoint"]
     assert "is no checkpoint" in refusal(*words, data.files[0])
     assert "No such file" in refusal(*words, tmp_path / "missing/state")
-    interrupt(start_training(*words, tmp_path / "state"))
+    run_interrupted(*words, tmp_path / "state")
     assert "unfinished run; go on with --resume" in refusal(*words, tmp_path / "state")
 
 
@@ -161,4 +180,4 @@ def test_two_runs_cannot_share_a_folder(data, tmp_path):
     try:
         assert "another run is writing" in refusal(*words)
     finally:
-        interrupt(first)
+        kill(first)
