@@ -27,34 +27,50 @@ static double number(const corregen_settings *settings, const char *key)
     return value;
 }
 
-/* Multiplications for one row. Each layer runs forward twice, online and target, and has two
- * gradients; the first layer needs none at its input. */
-static double encoder_multiplies(const corregen_settings *settings, double inputs)
+/* The FLOP of one row's way through the weights of all the views, zeros included. */
+typedef struct row_flop {
+    double first_layers;
+    double later_layers;
+    double predictors;
+    double similarities;
+} row_flop;
+
+static row_flop count_flop(const corregen_settings *settings, int views)
 {
     char hidden[CORREGEN_SETTING_CAPACITY];
     check(corregen_settings_get(settings, "hidden", hidden, sizeof hidden));
-    double total = 0;
-    int products = 3;
-    for (char *width = strtok(hidden, ","); width; width = strtok(NULL, ",")) {
-        const double outputs = strtod(width, NULL);
-        total += products * inputs * outputs;
-        inputs = outputs;
-        products = 4;
+    const double embedding = number(settings, "embedding");
+    row_flop flop = {.predictors = 2 * views * 2 * embedding * 4 * embedding,
+                     .similarities =
+                         2 * views * views * number(settings, "batch_size") * embedding};
+    char *rest = hidden;
+    double width = strtod(rest, &rest);
+    for (int view = 0; view < views; view++)
+        flop.first_layers += 2 * (double)view_columns(view) * width;
+    while (*rest == ',') {
+        const double inputs = width;
+        width = strtod(rest + 1, &rest);
+        flop.later_layers += 2 * views * inputs * width;
     }
-    return total + products * inputs * number(settings, "embedding");
+    flop.later_layers += 2 * views * width * embedding;
+    return flop;
 }
 
-/* The FLOP of a step's matrix products, for each row of its batch. */
-static double flop_a_row(const corregen_settings *settings, int views)
+/* A layer runs forward twice, online and target, and has two gradients; the first needs one. */
+static double step_flop(row_flop flop)
 {
-    const double embedding = number(settings, "embedding");
-    const double predictor = 3 * 2 * embedding * 4 * embedding;
-    const double similarities = 2 * views * number(settings, "batch_size") * embedding;
-    double total = 0;
-    for (int view = 0; view < views; view++)
-        total +=
-            encoder_multiplies(settings, (double)view_columns(view)) + predictor + similarities;
-    return 2 * total;
+    return 3 * flop.first_layers + 4 * flop.later_layers + 3 * flop.predictors +
+           2 * flop.similarities;
+}
+
+/* A guided epoch also embeds every row. */
+static double run_flop(const corregen_settings *settings)
+{
+    const row_flop flop = count_flop(settings, 2);
+    const double epochs = number(settings, "epochs");
+    const double guided = epochs - number(settings, "guide_epoch");
+    return SAMPLES * (epochs * step_flop(flop) +
+                      guided * (flop.first_layers + flop.later_layers + flop.predictors));
 }
 
 static void run_tool(const bench *b, const char *tool, const char *file)
@@ -82,7 +98,7 @@ void bench_scene15(const bench *b, const char *tool, const char *file)
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
     corregen_settings *settings = new_settings(b, "paper");
-    const double flop = number(settings, "epochs") * SAMPLES * flop_a_row(settings, 2);
+    const double flop = run_flop(settings);
     printf("\npaper on Scene15: %.1f s, peak memory %.0f MB, %.1f TFLOP at %.0f%% of sgemm\n\n",
            seconds, (double)usage.ru_maxrss * 1024 / 1e6, flop / 1e12,
            100 * flop / seconds / b->sgemm_rate);
@@ -134,7 +150,8 @@ static void print_step(const bench *b, const char *preset, int views, int batch)
     const double rows = number(settings, "batch_size");
     const double seconds = step_seconds(settings, views);
     printf("%-7s step, %d views, batch %4.0f: %7.2f ms, %3.0f%% of sgemm\n", preset, views, rows,
-           1e3 * seconds, 100 * rows * flop_a_row(settings, views) / seconds / b->sgemm_rate);
+           1e3 * seconds,
+           100 * rows * step_flop(count_flop(settings, views)) / seconds / b->sgemm_rate);
     corregen_settings_free(settings);
 }
 
