@@ -9,7 +9,9 @@
 #include <math.h>
 
 enum {
-    CHUNK = 64
+    CHUNK = 64,
+    LINE_FLOATS = 16,
+    MOST_PREFETCHED = 256 /* floats of a row; the hardware follows a longer one by itself */
 };
 
 void cg_lloyd_allocate(cg_lloyd *run, const cg_device *device, const cg_points *points,
@@ -71,22 +73,19 @@ static void assign_all(void *context, int64_t begin, int64_t end, int part)
     }
 }
 
-static void assign_by_bounds(void *context, int64_t begin, int64_t end, int part)
+/* Compares a row with the centres whose bounds no longer rule them out. */
+static void compare_rivals(cg_lloyd *run, int64_t row)
 {
-    (void)part;
-    cg_lloyd *run = context;
     const int64_t padded = cg_padded_centers(run->clusters);
-    for (int64_t i = begin; i < end; i++) {
-        float *lower = run->lower + i * padded;
-        int32_t best = run->chosen[i];
-        run->upper[i] += run->drift[best];
-        if (run->device.kernels->loosen_bounds(lower, run->drift, padded) >= run->upper[i])
-            continue;
-        float least = sqrtf(squared_distance(run, i, best));
-        for (int32_t c = 0; c < run->clusters; c++) {
-            if (lower[c] >= least)
-                continue;
-            lower[c] = sqrtf(squared_distance(run, i, c));
+    float *lower = run->lower + row * padded;
+    int32_t best = run->chosen[row];
+    float least = sqrtf(squared_distance(run, row, best));
+    for (int32_t first = 0; first < padded; first += CG_RUN) {
+        uint64_t rivals =
+            run->device.kernels->bits_below(lower + first, cg_min(CG_RUN, padded - first), least);
+        for (; rivals != 0; rivals &= rivals - 1) {
+            const int32_t c = first + cg_lowest_bit(rivals);
+            lower[c] = sqrtf(squared_distance(run, row, c));
             if (lower[c] < least) {
                 lower[best] = least;
                 least = lower[c];
@@ -94,8 +93,35 @@ static void assign_by_bounds(void *context, int64_t begin, int64_t end, int part
                 best = c;
             }
         }
-        run->chosen[i] = best;
-        run->upper[i] = least;
+    }
+    run->chosen[row] = best;
+    run->upper[row] = least;
+}
+
+static void prefetch_point(const cg_lloyd *run, int64_t row)
+{
+    for (int64_t d = 0; d < cg_min(run->points.columns, MOST_PREFETCHED); d += LINE_FLOATS)
+        __builtin_prefetch(point(run, row) + d);
+}
+
+static void assign_by_bounds(void *context, int64_t begin, int64_t end, int part)
+{
+    (void)part;
+    cg_lloyd *run = context;
+    const int64_t padded = cg_padded_centers(run->clusters);
+    for (int64_t i = begin; i < end; i++)
+        run->upper[i] += run->drift[run->chosen[i]];
+    for (int64_t first = begin; first < end; first += CG_RUN) {
+        uint64_t doubted = run->device.kernels->loosen_bounds(run->lower + first * padded,
+                                                              cg_min(CG_RUN, end - first), padded,
+                                                              run->drift, run->upper + first);
+        while (doubted != 0) {
+            const int64_t row = first + cg_lowest_bit(doubted);
+            doubted &= doubted - 1;
+            if (doubted != 0)
+                prefetch_point(run, first + cg_lowest_bit(doubted));
+            compare_rivals(run, row);
+        }
     }
 }
 

@@ -6,6 +6,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A run is at most this many cells or rows, so that one word has a bit for each. */
+#define CG_RUN 64
+
+static inline int cg_lowest_bit(uint64_t bits)
+{
+    return __builtin_ctzll(bits);
+}
+
 typedef struct cg_adam_rule {
     float first_decay;
     float second_decay;
@@ -27,6 +35,28 @@ typedef struct cg_norm {
     uint64_t dropout_key;
 } cg_norm;
 
+/* A rectified product sums at most this many columns at a time. */
+#define CG_STRIP 128
+
+/* out = a b', where `a` has come through a ReLU and is mostly zeros. `a` is rows x inner, `b` is
+ * columns x inner and `out` is rows x columns, or all three are stored `transposed`. */
+typedef struct cg_rectified {
+    int64_t rows;
+    int64_t columns;
+    int64_t inner;
+    bool transposed;
+    const float *a;
+    const float *b;
+    float *out;
+} cg_rectified;
+
+/* For each row of a call: `inner` cells in whole runs, a word for each run, and CG_STRIP sums. */
+typedef struct cg_rectified_scratch {
+    float *runs;
+    uint64_t *nonzeros;
+    float *sums;
+} cg_rectified_scratch;
+
 /* Half-rounds of Sinkhorn over a run of the kernel matrix's rows. */
 typedef struct cg_sweep {
     const float *kernel;
@@ -36,6 +66,7 @@ typedef struct cg_sweep {
     const float *virtual_kernel; /* for each row */
     float virtual_v;
     float *row_sums;
+    bool upwards; /* from the last row to the first */
 } cg_sweep;
 
 /* Centres are compared in panels of this many, each stored as dimensions x CG_PANEL. */
@@ -48,6 +79,16 @@ typedef struct cg_picked_rows {
     const int32_t *picks;
     int64_t count;
 } cg_picked_rows;
+
+/* A run of rows against a mixture: a row's shares are the softmax of log prior - distance / 2. */
+typedef struct cg_mixture_run {
+    int64_t rows;
+    int64_t components;
+    const float *log_priors;
+    const float *distances; /* rows x stride */
+    int64_t stride;
+    float *shares; /* components x CG_RUN */
+} cg_mixture_run;
 
 /* A sparse row. */
 typedef struct cg_entries {
@@ -65,6 +106,8 @@ typedef struct cg_kernels {
     float (*squared_distance)(const float *x, const float *y, int64_t count);
     /* The first index whose value is above the threshold, or count. */
     int64_t (*first_above)(const float *x, int64_t count, float threshold);
+    /* Of a run: bit i says whether x[i] is below the threshold. */
+    uint64_t (*bits_below)(const float *x, int64_t count, float threshold);
     /* out = factor * x */
     void (*scale)(float *out, const float *x, float factor, int64_t count);
     /* out = a * x + b * y */
@@ -90,6 +133,9 @@ typedef struct cg_kernels {
     /* Overwrites x with its gradient, and uses `gradient` as scratch. */
     void (*norm_backward)(const cg_norm *norm, int64_t begin, int64_t end, float *x,
                           float *gradient, float *scale_gradient, float *shift_gradient);
+    /* Of a's rows begin to end - 1. NULL where vectors are too narrow to beat a dense product. */
+    void (*rectified_product)(const cg_rectified *product, int64_t begin, int64_t end,
+                              const cg_rectified_scratch *scratch);
 
     /* For rows begin to end - 1: row_sums = K v, and column_sums = K' (row_mass / row_sums). */
     void (*sinkhorn_sweep)(const cg_sweep *sweep, int64_t begin, int64_t end, float *column_sums);
@@ -100,8 +146,11 @@ typedef struct cg_kernels {
      * dimension weighted by `precisions`, a panel too, unless that is NULL. */
     void (*panel_distances)(const cg_picked_rows *rows, const float *panel, const float *precisions,
                             float *out, int64_t stride);
-    /* bounds -= drift; returns the smallest bound. */
-    float (*loosen_bounds)(float *bounds, const float *drift, int64_t count);
+    /* Takes `drift` from each of a run of rows; bit i says whether row i fell below upper[i]. */
+    uint64_t (*loosen_bounds)(float *lower, int64_t rows, int64_t centers, const float *drift,
+                              const float *upper);
+    /* Fills the shares, and returns the rows' log-likelihood. */
+    double (*mixture_shares)(const cg_mixture_run *run);
     /* Adds the weighted sums of (row - center) and of its square. */
     void (*weighted_moments)(const cg_picked_rows *rows, const float *weights, const float *center,
                              double *first, double *second);

@@ -14,7 +14,7 @@
 #include <math.h>
 
 enum {
-    CHUNK = 64
+    CHUNK = CG_RUN
 };
 
 #define LEAST_VARIANCE       1e-12  /* keeps a collapsed component's precision finite */
@@ -25,7 +25,7 @@ enum {
 
 typedef struct cg_gmm_part {
     float *distances;        /* CHUNK x padded components, squared Mahalanobis */
-    float *responsibilities; /* alike */
+    float *responsibilities; /* components x CHUNK */
     double *counts;          /* components, and then the two tables of moments */
     double *first_moments;
     double *second_moments;
@@ -50,13 +50,13 @@ void cg_gmm_allocate(cg_gmm *gmm, const cg_device *device, const cg_settings *se
     gmm->mean_panels = CG_NEW_TABLE(arena, float, padded, columns);
     gmm->precision_panels = CG_NEW_TABLE(arena, float, padded, columns);
     gmm->precisions = CG_NEW_TABLE(arena, float, components, columns);
-    gmm->log_priors = CG_NEW(arena, float, padded);
+    gmm->log_priors = CG_NEW(arena, float, components);
     cg_seeding_allocate(&gmm->seeding, max_rows, components, arena);
     gmm->parts = CG_NEW(arena, part_state, device->threads);
     for (int p = 0; gmm->parts && p < device->threads; p++) {
         part_state *part = &gmm->parts[p];
         part->distances = CG_NEW_TABLE(arena, float, CHUNK, padded);
-        part->responsibilities = CG_NEW_TABLE(arena, float, CHUNK, padded);
+        part->responsibilities = CG_NEW_TABLE(arena, float, components, CHUNK);
         part->counts = CG_NEW(arena, double, sum_count(gmm));
         if (!part->counts)
             return;
@@ -94,8 +94,6 @@ static void prepare(cg_gmm *gmm)
         }
         gmm->log_priors[c] = (float)(log((double)gmm->weights[c]) - log_volume / 2);
     }
-    for (int64_t c = gmm->components; c < cg_padded_centers(gmm->components); c++)
-        gmm->log_priors[c] = -INFINITY;
     cg_pack_panels(gmm->means, gmm->components, gmm->columns, gmm->mean_panels);
     cg_pack_panels(gmm->precisions, gmm->components, gmm->columns, gmm->precision_panels);
 }
@@ -112,41 +110,38 @@ typedef struct pass {
 static void weigh_chunk(const cg_gmm *gmm, const cg_picked_rows *rows, part_state *part)
 {
     const cg_kernels *kernels = gmm->device.kernels;
-    const int64_t padded = cg_padded_centers(gmm->components);
     cg_center_distances(kernels, rows, gmm->mean_panels, gmm->precision_panels, gmm->components,
                         part->distances);
-    double sums = 1; /* each is from 1 to the component count, so a chunk's product is finite */
-    for (int64_t i = 0; i < rows->count; i++) {
-        float *r = part->responsibilities + i * padded;
-        kernels->combine(r, 1, gmm->log_priors, -0.5F, part->distances + i * padded, padded);
-        const float top = kernels->maximum(r, padded);
-        const float sum = kernels->exp(r, r, top, 1, padded);
-        kernels->scale(r, r, 1 / sum, padded);
-        part->log_likelihood += top;
-        sums *= sum;
-    }
-    part->log_likelihood += log(sums);
+    const cg_mixture_run run = {.rows = rows->count,
+                                .components = gmm->components,
+                                .log_priors = gmm->log_priors,
+                                .distances = part->distances,
+                                .stride = cg_padded_centers(gmm->components),
+                                .shares = part->responsibilities};
+    part->log_likelihood += kernels->mixture_shares(&run);
 }
 
 static void add_moments(const pass *job, const cg_picked_rows *rows, part_state *part)
 {
     const cg_gmm *gmm = job->gmm;
-    const int64_t padded = cg_padded_centers(gmm->components);
+    const cg_kernels *kernels = gmm->device.kernels;
+    const uint64_t all_rows = UINT64_MAX >> (CG_RUN - rows->count);
     int32_t members[CHUNK];
     float weights[CHUNK];
     for (int64_t c = 0; c < gmm->components; c++) {
+        const float *r = part->responsibilities + c * CHUNK;
         cg_picked_rows picked = {rows->values, rows->columns, members, 0};
-        for (int32_t i = 0; i < rows->count; i++) {
-            members[picked.count] = i;
-            weights[picked.count] = part->responsibilities[i * padded + c];
-            picked.count += weights[picked.count] > LEAST_RESPONSIBILITY;
+        uint64_t bits = all_rows & ~kernels->bits_below(r, rows->count, LEAST_RESPONSIBILITY);
+        for (; bits != 0; bits &= bits - 1) {
+            members[picked.count] = cg_lowest_bit(bits);
+            weights[picked.count++] = r[cg_lowest_bit(bits)];
         }
         if (picked.count == 0)
             continue;
         const int64_t at = c * gmm->columns;
-        part->counts[c] += gmm->device.kernels->sum(weights, picked.count);
-        gmm->device.kernels->weighted_moments(&picked, weights, job->pivots + at,
-                                              part->first_moments + at, part->second_moments + at);
+        part->counts[c] += kernels->sum(weights, picked.count);
+        kernels->weighted_moments(&picked, weights, job->pivots + at, part->first_moments + at,
+                                  part->second_moments + at);
     }
 }
 
@@ -156,10 +151,10 @@ static void classify(const pass *job, int64_t first, int64_t count, part_state *
     const int64_t padded = cg_padded_centers(gmm->components);
     const double m = gmm->settings.gmm_m;
     for (int64_t i = 0; i < count; i++) {
-        const float *r = part->responsibilities + i * padded;
+        const float *r = part->responsibilities + i;
         int32_t best = 0;
         for (int32_t c = 1; c < gmm->components; c++)
-            best = r[c] > r[best] ? c : best;
+            best = r[(int64_t)c * CHUNK] > r[(int64_t)best * CHUNK] ? c : best;
         part->counts[best]++;
         if (job->component)
             job->component[first + i] = best;

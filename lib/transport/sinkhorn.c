@@ -120,7 +120,8 @@ static void sweep_rows(void *context, int64_t begin, int64_t end, int part)
                             .row_mass = solver->rows.mass,
                             .virtual_kernel = solver->rows.virtual_kernel,
                             .virtual_v = solver->columns.scaling[m],
-                            .row_sums = solver->rows.sums};
+                            .row_sums = solver->rows.sums,
+                            .upwards = solver->upwards};
     solver->device.kernels->sinkhorn_sweep(&sweep, begin, end,
                                            solver->part_sums + part * part_stride(m));
 }
@@ -131,6 +132,7 @@ static void sweep(cg_sinkhorn *solver)
     const cg_kernels *kernels = solver->device.kernels;
     const int64_t m = solver->columns.count;
     float *sums = solver->columns.sums;
+    solver->upwards = !solver->upwards; /* to start with the rows that are still in cache */
     const int parts = over_rows(solver, sweep_rows, solver);
     cg_copy(sums, solver->part_sums, m);
     for (int part = 1; part < parts; part++)
@@ -255,6 +257,7 @@ cg_sinkhorn_report cg_sinkhorn_solve(cg_sinkhorn *solver, const cg_cost *cost, d
 {
     solver->cost = cost;
     solver->kernel = kernel;
+    solver->upwards = false;
     start_side(&solver->rows, cost->values.rows, rho);
     start_side(&solver->columns, cost->values.columns, rho);
     over_rows(solver, build_kernel, solver);

@@ -34,6 +34,7 @@ typedef struct cg_sinkhorn {
     double *column_tops; /* columns + 1 */
     const cg_cost *cost;
     float *kernel;
+    bool upwards; /* the direction of the latest pass over the kernel's rows */
 } cg_sinkhorn;
 
 typedef struct cg_sinkhorn_report {

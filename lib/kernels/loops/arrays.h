@@ -61,11 +61,19 @@ static float maximum(const float *x, int64_t count)
 static int64_t first_above(const float *x, int64_t count, float threshold)
 {
     int64_t at = 0;
-    while (at + LANES <= count && !any(load(x + at, LANES) > threshold))
+    while (at + LANES <= count && !lane_bits(load(x + at, LANES) > threshold))
         at += LANES;
     while (at < count && !(x[at] > threshold))
         at++;
     return at;
+}
+
+static uint64_t bits_below(const float *x, int64_t count, float threshold)
+{
+    uint64_t bits = 0;
+    EACH_VECTOR(0, count,
+                { bits |= lane_bits(load_padded(x + at, width, INFINITY) < threshold) << at; });
+    return bits;
 }
 
 static void scale(float *out, const float *x, float factor, int64_t count)

@@ -4,6 +4,7 @@
 #define CG_KERNELS_LOOPS_DISTANCES_H
 
 #include "kernels/loops/arrays.h"
+#include "kernels/loops/blocks.h"
 
 #define PANEL_VECTORS ((int64_t)CG_PANEL / LANES)
 #define TILE_ROWS     (8 / PANEL_VECTORS) /* eight accumulators at any width */
@@ -47,15 +48,60 @@ static void panel_distances(const cg_picked_rows *rows, const float *panel, cons
     }
 }
 
-static float loosen_bounds(float *bounds, const float *drift, int64_t count)
+static uint64_t loosen_bounds(float *lower, int64_t rows, int64_t centers, const float *drift,
+                              const float *upper)
 {
-    floats negated_smallest = splat(-INFINITY);
-    EACH_VECTOR(0, count, {
-        const floats bound = load_padded(bounds + at, width, INFINITY) - load(drift + at, width);
-        store(bounds + at, width, bound);
-        negated_smallest = larger(negated_smallest, -bound);
-    });
-    return -lane_maximum(negated_smallest);
+    uint64_t doubted = 0;
+    for (int64_t i = 0; i < rows; i++, lower += centers) {
+        flags below = {0};
+        EACH_VECTOR(0, centers, {
+            const floats bound = load_padded(lower + at, width, INFINITY) - load(drift + at, width);
+            store(lower + at, width, bound);
+            below |= bound < upper[i];
+        });
+        doubted |= (uint64_t)(lane_bits(below) != 0) << i;
+    }
+    return doubted;
+}
+
+/* Turns `width` columns of distances into a softmax down each; gives its peak and its divisor. */
+INLINE void softmax_columns(const cg_mixture_run *run, int64_t at, int64_t width, float *tops,
+                            float *sums)
+{
+    float *const first = run->shares + at;
+    floats top = splat(-INFINITY);
+    for (int64_t c = 0; c < run->components; c++) {
+        const floats score = run->log_priors[c] - 0.5F * load(first + c * CG_RUN, width);
+        store(first + c * CG_RUN, width, score);
+        top = larger(top, score);
+    }
+    floats total = {0};
+    for (int64_t c = 0; c < run->components; c++) {
+        const floats power = exponential(load(first + c * CG_RUN, width) - top);
+        store(first + c * CG_RUN, width, power);
+        total += power;
+    }
+    const floats inverse = 1 / total;
+    for (int64_t c = 0; c < run->components; c++)
+        store(first + c * CG_RUN, width, load(first + c * CG_RUN, width) * inverse);
+    store(tops + at, width, top);
+    store(sums + at, width, total);
+}
+
+static double mixture_shares(const cg_mixture_run *run)
+{
+    const cg_mixture_run r = *run;
+    float tops[CG_RUN];
+    float sums[CG_RUN];
+    transpose(r.shares, CG_RUN, r.distances, r.stride, r.rows, r.components);
+    EACH_VECTOR(0, r.rows, { softmax_columns(&r, at, width, tops, sums); });
+    double log_likelihood = 0;
+    double product = 1; /* each sum is from 1 to the component count, so this stays finite */
+    for (int64_t i = 0; i < r.rows; i++) {
+        log_likelihood += tops[i];
+        product *= sums[i];
+    }
+    return log_likelihood + log(product);
 }
 
 /* Of `vectors` vectors side by side, each `width` wide, from column `at` on. */

@@ -5,20 +5,26 @@
 
 #include "kernels/loops/vector.h"
 
-#define SWEEP_ROWS 4
+/* Rows of 1024 floats share a cache set: two blocks, v and the sums just fill its eight ways. */
+#define SWEEP_ROWS 3
 
 typedef struct row_block {
     const float *rows[SWEEP_ROWS];
     float u[SWEEP_ROWS];
 } row_block;
 
-/* Past the end a block repeats the last row, with u = 0. */
-INLINE row_block block_at(const cg_sweep *sweep, int64_t first, int64_t end)
+/* Past the end a sweep repeats its last row, with u = 0. */
+INLINE int64_t row_at(const cg_sweep *sweep, int64_t begin, int64_t end, int64_t step)
+{
+    return sweep->upwards ? cg_max(end - 1 - step, begin) : cg_min(begin + step, end - 1);
+}
+
+INLINE row_block block_at(const cg_sweep *sweep, int64_t begin, int64_t end, int64_t step)
 {
     row_block block = {0};
     UNROLLED
     for (int r = 0; r < SWEEP_ROWS; r++)
-        block.rows[r] = sweep->kernel + cg_min(first + r, end - 1) * sweep->columns;
+        block.rows[r] = sweep->kernel + row_at(sweep, begin, end, step + r) * sweep->columns;
     return block;
 }
 
@@ -26,9 +32,9 @@ static void sinkhorn_sweep(const cg_sweep *sweep, int64_t begin, int64_t end, fl
 {
     const cg_sweep s = *sweep;
     cg_zero(column_sums, s.columns);
-    row_block behind = block_at(&s, begin, end);
-    for (int64_t first = begin; first < end + SWEEP_ROWS; first += SWEEP_ROWS) {
-        row_block ahead = block_at(&s, first, end);
+    row_block behind = block_at(&s, begin, end, 0);
+    for (int64_t step = 0; step < end - begin + SWEEP_ROWS; step += SWEEP_ROWS) {
+        row_block ahead = block_at(&s, begin, end, step);
         floats dots[SWEEP_ROWS] = {{0}};
         EACH_VECTOR(0, s.columns, {
             const floats v = load(s.v + at, width);
@@ -42,9 +48,9 @@ static void sinkhorn_sweep(const cg_sweep *sweep, int64_t begin, int64_t end, fl
         });
         UNROLLED
         for (int r = 0; r < SWEEP_ROWS; r++) {
-            const int64_t row = first + r;
-            if (row >= end)
+            if (step + r >= end - begin)
                 continue;
+            const int64_t row = row_at(&s, begin, end, step + r);
             const float row_sum = lane_sum(dots[r]) + s.virtual_kernel[row] * s.virtual_v;
             s.row_sums[row] = row_sum;
             ahead.u[r] = s.row_mass[row] > 0 ? s.row_mass[row] / row_sum : 0;

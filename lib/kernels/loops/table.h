@@ -5,19 +5,22 @@
 #include "kernels/loops/arrays.h"
 #include "kernels/loops/distances.h"
 #include "kernels/loops/layers.h"
+#include "kernels/loops/rectified.h"
 #include "kernels/loops/sinkhorn.h"
 #include "kernels/loops/sparse.h"
 
 #define KERNEL_TABLE(version)                                                                      \
     {                                                                                              \
         .name = (version), .sum = sum, .maximum = maximum, .dot = dot,                             \
-        .squared_distance = squared_distance, .first_above = first_above, .scale = scale,          \
-        .combine = combine, .multiply = multiply, .exp = exponentiate, .accumulate = accumulate,   \
-        .adam = adam, .relu = relu, .relu_backward = relu_backward,                                \
-        .column_moments = column_moments, .norm_forward = norm_forward,                            \
-        .norm_backward = norm_backward, .sinkhorn_sweep = sinkhorn_sweep,                          \
-        .sinkhorn_divide = sinkhorn_divide, .panel_distances = panel_distances,                    \
-        .loosen_bounds = loosen_bounds, .weighted_moments = weighted_moments,                      \
+        .squared_distance = squared_distance, .first_above = first_above,                          \
+        .bits_below = bits_below, .scale = scale, .combine = combine, .multiply = multiply,        \
+        .exp = exponentiate, .accumulate = accumulate, .adam = adam, .relu = relu,                 \
+        .relu_backward = relu_backward, .column_moments = column_moments,                          \
+        .norm_forward = norm_forward, .norm_backward = norm_backward,                              \
+        .rectified_product = LANES >= 8 ? rectified_product : NULL,                                \
+        .sinkhorn_sweep = sinkhorn_sweep, .sinkhorn_divide = sinkhorn_divide,                      \
+        .panel_distances = panel_distances, .loosen_bounds = loosen_bounds,                        \
+        .mixture_shares = mixture_shares, .weighted_moments = weighted_moments,                    \
         .sparse_project = sparse_project, .sparse_scatter = sparse_scatter                         \
     }
 

@@ -10,24 +10,24 @@
 /* The few operations that the extensions lack. */
 #if LANES == 16 && defined(__AVX512F__)
 #include <immintrin.h>
-#define NATIVE_MAX       _mm512_max_ps
-#define NATIVE_SQRT      _mm512_sqrt_ps
-#define NATIVE_ANY(mask) _mm512_test_epi32_mask((__m512i)(mask), (__m512i)(mask))
+#define NATIVE_MAX        _mm512_max_ps
+#define NATIVE_SQRT       _mm512_sqrt_ps
+#define NATIVE_BITS(mask) _mm512_test_epi32_mask((__m512i)(mask), (__m512i)(mask))
 #elif LANES == 8 && defined(__AVX2__)
 #include <immintrin.h>
-#define NATIVE_MAX       _mm256_max_ps
-#define NATIVE_SQRT      _mm256_sqrt_ps
-#define NATIVE_ANY(mask) _mm256_movemask_ps((__m256)(mask))
+#define NATIVE_MAX        _mm256_max_ps
+#define NATIVE_SQRT       _mm256_sqrt_ps
+#define NATIVE_BITS(mask) _mm256_movemask_ps((__m256)(mask))
 #elif LANES == 4 && defined(__SSE2__)
 #include <emmintrin.h>
-#define NATIVE_MAX       _mm_max_ps
-#define NATIVE_SQRT      _mm_sqrt_ps
-#define NATIVE_ANY(mask) _mm_movemask_ps((__m128)(mask))
+#define NATIVE_MAX        _mm_max_ps
+#define NATIVE_SQRT       _mm_sqrt_ps
+#define NATIVE_BITS(mask) _mm_movemask_ps((__m128)(mask))
 #elif LANES == 4 && defined(__aarch64__)
 #include <arm_neon.h>
-#define NATIVE_MAX       vmaxq_f32
-#define NATIVE_SQRT      vsqrtq_f32
-#define NATIVE_ANY(mask) vmaxvq_u32((uint32x4_t)(mask))
+#define NATIVE_MAX        vmaxq_f32
+#define NATIVE_SQRT       vsqrtq_f32
+#define NATIVE_BITS(mask) vaddvq_u32((uint32x4_t)(mask) & (uint32x4_t){1, 2, 4, 8})
 #endif
 
 typedef float floats __attribute__((vector_size(LANES * sizeof(float))));
@@ -111,9 +111,10 @@ INLINE floats root(floats x)
     return NATIVE_SQRT(x);
 }
 
-INLINE bool any(flags mask)
+/* Bit i is lane i's flag. */
+INLINE uint64_t lane_bits(flags mask)
 {
-    return NATIVE_ANY(mask) != 0;
+    return (uint64_t)NATIVE_BITS(mask);
 }
 #else
 INLINE floats larger(floats x, floats y)
@@ -128,12 +129,12 @@ INLINE floats root(floats x)
     return x;
 }
 
-INLINE bool any(flags mask)
+INLINE uint64_t lane_bits(flags mask)
 {
-    int32_t found = 0;
+    uint64_t bits = 0;
     for (int lane = 0; lane < LANES; lane++)
-        found |= mask[lane];
-    return found != 0;
+        bits |= (uint64_t)(mask[lane] & 1) << lane;
+    return bits;
 }
 #endif
 
