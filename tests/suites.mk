@@ -11,9 +11,6 @@ SUPPORT_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c)
 SUITES := $(patsubst tests/test_%.c,%,$(wildcard tests/test_*.c))
 SUITE_OBJECTS := $(SUITES:%=$(BUILD)/obj/tests/test_%.o)
 
-# Only the kernels are tested from inside the library.
-$(BUILD)/obj/tests/test_kernels.o: TEST_CFLAGS += -Ilib -fopenmp
-
 $(SUPPORT_OBJECTS) $(SUITE_OBJECTS): $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(TEST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
@@ -30,6 +27,6 @@ $(SUITES:%=$(BUILD)/tests/test_%): $(BUILD)/%: $(BUILD)/obj/%.o $(RUNNER) $(TEST
 CHECKS += $(SUITES:%=check-%)
 .PHONY: $(SUITES:%=check-%)
 $(SUITES:%=check-%): check-%: $(BUILD)/tests/test_%
-	OMP_WAIT_POLICY=passive $<
+	OMP_WAIT_POLICY=passive $(EMULATOR) $<
 
 -include $(SUPPORT_OBJECTS:.o=.d) $(SUITE_OBJECTS:.o=.d)

@@ -1,0 +1,230 @@
+/* The kernels of the networks, against plain loops in double. */
+#include "kernels/fixture.h"
+#include "kernels/rectified.h"
+#include "support/expect.h"
+#include "support/owned.h"
+
+#include <math.h>
+
+#define ROUNDING 1e-5
+#define DROPOUT  0.25F
+
+START_TEST(adam)
+{
+    const trial t = begin_trial(_i);
+    const cg_adam_rule rule = {0.75F, 0.875F, 0.5F, 2, 0.125F};
+    const float *gradient = guarded_floats(t.size, -1, 1);
+    float *values = guarded_floats(t.size, -1, 1);
+    float *first = guarded_floats(t.size, -1, 1);
+    float *second = guarded_floats(t.size, 0, 1);
+    const float *values_before = COPY_OF(values, t.size);
+    const float *first_before = COPY_OF(first, t.size);
+    const float *second_before = COPY_OF(second, t.size);
+    t.kernels->adam(&rule, values, gradient, first, second, t.size);
+    for (int64_t i = 0; i < t.size; i++) {
+        const double m = 0.75 * first_before[i] + 0.25 * gradient[i];
+        const double v = 0.875 * second_before[i] + 0.125 * gradient[i] * gradient[i];
+        ASSERT_NEAR(first[i], m, ROUNDING);
+        ASSERT_NEAR(second[i], v, ROUNDING);
+        ASSERT_NEAR(values[i], values_before[i] - 0.5 * m / (2 * sqrt(v) + 0.125), ROUNDING);
+    }
+}
+END_TEST
+
+START_TEST(relu)
+{
+    const trial t = begin_trial(_i);
+    const float *x = guarded_floats(t.size, -1, 1);
+    const float *above = guarded_floats(t.size, -1, 1);
+    float *output = guarded_copy(x, t.size);
+    float *gradient = guarded_copy(above, t.size);
+    t.kernels->relu(output, t.size);
+    t.kernels->relu_backward(gradient, output, t.size);
+    for (int64_t i = 0; i < t.size; i++) {
+        ASSERT_NEAR(output[i], x[i] > 0 ? x[i] : 0, 0);
+        ASSERT_NEAR(gradient[i], x[i] > 0 ? above[i] : 0, 0);
+    }
+}
+END_TEST
+
+/* The kernels that work on some columns are called twice, as two threads would call them. */
+START_TEST(column_moments)
+{
+    const trial t = begin_trial(_i);
+    const int64_t rows = t.other_size;
+    const float *x = guarded_floats(rows * t.size, 9, 11);
+    float *mean = GUARDED(float, t.size);
+    float *variance = GUARDED(float, t.size);
+    t.kernels->column_moments(x, rows, t.size, t.size / 3, t.size, mean, variance);
+    t.kernels->column_moments(x, rows, t.size, 0, t.size / 3, mean, variance);
+    for (int64_t j = 0; j < t.size; j++) {
+        double first = 0;
+        double second = 0;
+        for (int64_t i = 0; i < rows; i++) {
+            first += x[i * t.size + j] / (double)rows;
+            second += pow(x[i * t.size + j], 2) / (double)rows;
+        }
+        ASSERT_NEAR(mean[j], first, ROUNDING);
+        ASSERT_NEAR(variance[j], second - first * first, ROUNDING);
+    }
+}
+END_TEST
+
+static cg_norm random_norm(trial t, bool hidden)
+{
+    cg_norm norm = {.rows = t.other_size, .columns = t.size, .dropout_key = 0x123456789abcdef};
+    norm.mean = guarded_floats(t.size, -0.5, 0.5);
+    norm.inverse_deviation = guarded_floats(t.size, 0.5, 2);
+    if (hidden) {
+        norm.scale = guarded_floats(t.size, -2, 2);
+        norm.shift = guarded_floats(t.size, -1, 1);
+        norm.dropout = DROPOUT;
+    }
+    return norm;
+}
+
+/* Dropout's gain, or 0, for each cell: what the portable kernel makes of activations of 1. */
+static const float *dropout_gains(cg_norm norm)
+{
+    float *gains = zeros(norm.rows * norm.columns);
+    norm.scale = zeros(norm.columns);
+    norm.shift = guarded_floats(norm.columns, 1, 1);
+    cg_portable_kernels.norm_forward(&norm, 0, norm.columns, gains, gains);
+    double dropped = 0;
+    const double cells = (double)(norm.rows * norm.columns);
+    for (int64_t i = 0; i < norm.rows * norm.columns; i++) {
+        ASSERT_NEAR(gains[i], gains[i] == 0 ? 0 : 1 / (1 - norm.dropout), ROUNDING);
+        dropped += gains[i] == 0;
+    }
+    ASSERT_NEAR(dropped / cells, norm.dropout, 2 / sqrt(cells));
+    return gains;
+}
+
+static double normalized(const cg_norm *norm, const float *x, int64_t cell)
+{
+    const int64_t j = cell % norm->columns;
+    return ((double)x[cell] - norm->mean[j]) * norm->inverse_deviation[j];
+}
+
+static double activation(const cg_norm *norm, const float *x, int64_t cell)
+{
+    const int64_t j = cell % norm->columns;
+    const double y = normalized(norm, x, cell);
+    return norm->scale ? fmax(0, y * norm->scale[j] + norm->shift[j]) : y;
+}
+
+START_TEST(norm_forward)
+{
+    const trial t = begin_trial(_i);
+    const int64_t cells = t.size * t.other_size;
+    for (int hidden = 0; hidden < 2; hidden++) {
+        const cg_norm norm = random_norm(t, hidden);
+        const float *gains = dropout_gains(norm);
+        const float *x = guarded_floats(cells, -1, 1);
+        float *out = GUARDED(float, cells);
+        t.kernels->norm_forward(&norm, t.size / 3, t.size, x, out);
+        t.kernels->norm_forward(&norm, 0, t.size / 3, x, out);
+        for (int64_t cell = 0; cell < cells; cell++)
+            ASSERT_NEAR(out[cell], gains[cell] * activation(&norm, x, cell), ROUNDING);
+    }
+}
+END_TEST
+
+static void check_norm_backward(trial t, const cg_norm *norm)
+{
+    const int64_t cells = t.size * t.other_size;
+    const float *gains = dropout_gains(*norm);
+    const float *x = guarded_floats(cells, -1, 1);
+    const float *above = guarded_floats(cells, -1, 1);
+    float *below = guarded_copy(x, cells);
+    float *spoilt = guarded_copy(above, cells);
+    float *scale_gradient = GUARDED(float, t.size);
+    float *shift_gradient = GUARDED(float, t.size);
+    t.kernels->norm_backward(norm, t.size / 3, t.size, below, spoilt, scale_gradient,
+                             shift_gradient);
+    t.kernels->norm_backward(norm, 0, t.size / 3, below, spoilt, scale_gradient, shift_gradient);
+
+    double *g = SCRATCH(double, cells);
+    for (int64_t j = 0; j < t.size; j++) {
+        double of_scale = 0;
+        double of_shift = 0;
+        for (int64_t cell = j; cell < cells; cell += t.size) {
+            g[cell] = norm->scale && activation(norm, x, cell) == 0 ? 0 : gains[cell] * above[cell];
+            of_scale += g[cell] * normalized(norm, x, cell);
+            of_shift += g[cell];
+        }
+        ASSERT_NEAR(scale_gradient[j], of_scale, 5 * ROUNDING);
+        ASSERT_NEAR(shift_gradient[j], of_shift, 5 * ROUNDING);
+        const double slope = (norm->scale ? norm->scale[j] : 1) * norm->inverse_deviation[j];
+        for (int64_t cell = j; cell < cells; cell += t.size) {
+            const double shared = of_shift + of_scale * normalized(norm, x, cell);
+            ASSERT_NEAR(below[cell], slope * (g[cell] - shared / (double)norm->rows), ROUNDING);
+        }
+    }
+}
+
+START_TEST(norm_backward)
+{
+    const trial t = begin_trial(_i);
+    for (int hidden = 0; hidden < 2; hidden++) {
+        const cg_norm norm = random_norm(t, hidden);
+        check_norm_backward(t, &norm);
+    }
+}
+END_TEST
+
+static double strided_dot(const float *x, int64_t x_stride, const float *y, int64_t y_stride,
+                          int64_t count)
+{
+    double sum = 0;
+    for (int64_t i = 0; i < count; i++)
+        sum += (double)x[i * x_stride] * y[i * y_stride];
+    return sum;
+}
+
+static void check_rectified(const cg_device *device, int64_t rows, int64_t outputs, int64_t inputs)
+{
+    float *input = guarded_floats(rows * inputs, -1, 1);
+    device->kernels->relu(input, rows * inputs);
+    const float *weight = guarded_floats(outputs * inputs, -1, 1);
+    const float *above = guarded_floats(rows * outputs, -1, 1);
+    float *output = GUARDED(float, (rows * outputs));
+    float *gradient = GUARDED(float, (outputs * inputs));
+    cg_arena arena;
+    ASSERT_OK(cg_arena_init(&arena, NULL));
+    const cg_rectified_scratch room = cg_rectified_allocate(rows, inputs, &arena);
+    ASSERT_OK(cg_arena_status(&arena));
+    cg_rectified_forward(device, rows, outputs, inputs, input, weight, &room, output);
+    cg_rectified_gradient(device, rows, outputs, inputs, input, above, &room, gradient);
+    cg_arena_free(&arena);
+    for (int64_t o = 0; o < outputs; o++) {
+        for (int64_t i = 0; i < rows; i++)
+            ASSERT_NEAR(output[i * outputs + o],
+                        strided_dot(input + i * inputs, 1, weight + o * inputs, 1, inputs),
+                        2 * ROUNDING);
+        for (int64_t k = 0; k < inputs; k++)
+            ASSERT_NEAR(gradient[o * inputs + k],
+                        strided_dot(above + o, outputs, input + k, inputs, rows), 2 * ROUNDING);
+    }
+}
+
+START_TEST(rectified_products)
+{
+    const trial t = begin_trial(_i);
+    const cg_device one = {.kernels = t.kernels, .threads = 1};
+    const cg_device three = {.kernels = t.kernels, .threads = 3};
+    check_rectified(&one, t.size, t.other_size, t.size);
+    check_rectified(&one, t.size, 131, t.other_size);
+    check_rectified(&three, t.size, 513, t.other_size);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    const TTest *tests[] = {adam,         relu,          column_moments,
+                            norm_forward, norm_backward, rectified_products};
+    Suite *suite = suite_create("layer_kernels");
+    for (int i = 0; i < COUNT_OF(tests); i++)
+        add_trials(suite, tests[i]);
+    return suite;
+}
