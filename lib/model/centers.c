@@ -16,8 +16,7 @@ enum {
     SPARE_AXES = 16,
     LARGEST_CANDIDATE = 100,
     LEAST_ROWS_OF_A_CANDIDATE = 8, /* in each cluster, on average */
-    CANDIDATE_STARTS = 4,
-    NEIGHBORS_TO_COUNT = 20 /* a coarser graph, so that a clump is not taken for a cluster */
+    NEIGHBORS_TO_COUNT = 20        /* a coarser graph, so that a clump is not taken for a cluster */
 };
 
 #define ROUNDING        1e-8F /* a squared distance from the mean that whitening must not blow up */
@@ -149,13 +148,13 @@ static cg_points embed_for(const layout *l, int64_t clusters)
 }
 
 static corregen_status run_kmeans(const layout *l, cg_points points, int64_t clusters,
-                                  int64_t starts, cg_clustering *result)
+                                  cg_clustering *result)
 {
     const cg_settings *settings = cg_model_values(l->model);
     const cg_kmeans_task task = {.points = points,
                                  .clusters = clusters,
                                  .spherical = true,
-                                 .starts = starts,
+                                 .starts = settings->kmeans_starts,
                                  .max_rounds = settings->kmeans_rounds,
                                  .seed = (uint64_t)settings->seed};
     return cg_kmeans(l->device, &task, l->scratch, result);
@@ -173,7 +172,7 @@ static corregen_status choose_count(layout *l)
     for (int64_t k = 2; k <= largest; k += k < 20 ? 1 : k / 5) {
         cg_clustering result = {.cluster = l->cluster};
         double score = 0;
-        CG_TRY(run_kmeans(l, embed_for(l, k), k, CANDIDATE_STARTS, &result));
+        CG_TRY(run_kmeans(l, embed_for(l, k), k, &result));
         CG_TRY(cg_silhouette(l->device, &l->plain, l->cluster, k, l->scratch, &score));
         model->candidates[model->candidate_count] = (int32_t)k;
         model->candidate_scores[model->candidate_count++] = score;
@@ -211,7 +210,7 @@ corregen_status cg_find_centers(corregen_model *model, const cg_device *device, 
     if (l.anchors)
         cg_copy(model->anchors, l.anchors, points.rows * embedding.columns);
     cg_clustering result = {.centers = model->centers};
-    CG_TRY(run_kmeans(&l, embedding, model->clusters, settings->kmeans_starts, &result));
+    CG_TRY(run_kmeans(&l, embedding, model->clusters, &result));
     model->clusters_found = result.report.clusters_found;
     return CORREGEN_OK;
 }
