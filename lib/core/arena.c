@@ -1,9 +1,12 @@
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise */
 #include "core/arena.h"
 
 #include "core/abi.h"
 #include "core/error.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     CACHE_LINE = 64
@@ -57,6 +60,15 @@ void *cg_allocate(cg_arena *arena, int64_t rows, int64_t columns, size_t item_si
     block->older = arena->newest;
     arena->newest = block;
     return (char *)block + (CACHE_LINE - (uintptr_t)block % CACHE_LINE);
+}
+
+void cg_arena_vacate(const cg_arena *arena, void *memory, size_t bytes)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t skipped = (page - (uintptr_t)memory % page) % page;
+    /* A host's memory may be pinned or shared, so it is left alone. */
+    if (!arena->allocator.allocate && bytes >= skipped + page)
+        (void)madvise((char *)memory + skipped, (bytes - skipped) / page * page, MADV_DONTNEED);
 }
 
 void cg_arena_free(cg_arena *arena)

@@ -30,6 +30,9 @@ static inline corregen_status cg_arena_status(const cg_arena *arena)
     return arena->failed ? CORREGEN_ERROR_MEMORY : CORREGEN_OK;
 }
 
+/* Lets the system have a workspace's pages until they are next written. Its contents are lost. */
+void cg_arena_vacate(const cg_arena *arena, void *memory, size_t bytes);
+
 /* The arena may itself lie in memory that it owns. */
 void cg_arena_free(cg_arena *arena);
 

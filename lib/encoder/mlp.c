@@ -72,6 +72,16 @@ void cg_mlp_pass_allocate(cg_mlp_pass *pass, const cg_mlp *mlp, int64_t max_rows
     pass->unused_gradients = CG_NEW_TABLE(arena, float, 2, widest);
 }
 
+void cg_mlp_pass_vacate(const cg_mlp_pass *pass, const cg_mlp *mlp, int64_t max_rows,
+                        const cg_arena *arena)
+{
+    for (int b = 0; b < mlp->blocks; b++) {
+        const size_t bytes = (size_t)(max_rows * mlp->block[b].outputs) * sizeof(float);
+        cg_arena_vacate(arena, pass->linear[b], bytes);
+        cg_arena_vacate(arena, pass->scratch, bytes);
+    }
+}
+
 /* The work on one block that is not a matrix product. It is cut between threads by columns. */
 typedef struct norm_job {
     const cg_kernels *kernels;

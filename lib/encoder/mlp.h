@@ -49,6 +49,10 @@ void cg_mlp_initialize(const cg_mlp *mlp, cg_random random, float *parameters, f
 void cg_mlp_pass_allocate(cg_mlp_pass *pass, const cg_mlp *mlp, int64_t max_rows,
                           const cg_mlp_pass *lender, cg_arena *arena);
 
+/* Gives the large buffers' memory back until the next forward. */
+void cg_mlp_pass_vacate(const cg_mlp_pass *pass, const cg_mlp *mlp, int64_t max_rows,
+                        const cg_arena *arena);
+
 /* Inference mode with `running` statistics, training mode if that is NULL. */
 void cg_mlp_forward(const cg_device *device, const cg_mlp *mlp, const float *parameters,
                     const float *running, cg_mlp_pass *pass, const float *input, int64_t rows,

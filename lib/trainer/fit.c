@@ -14,6 +14,10 @@ corregen_status corregen_trainer_finish(corregen_trainer *trainer, const correge
     for (int view = 0; view < learned.views; view++) {
         learned.transforms[view] = trainer->views[view].transform;
         learned.networks[view] = cg_trainer_network(trainer, view);
+        /* The model is built beside the trainer, which makes this the peak of a run's memory. */
+        const cg_encoder *encoder = &trainer->views[view].encoder;
+        cg_mlp_pass_vacate(&encoder->pass[CORREGEN_ONLINE], &encoder->mlp, trainer->max_batch,
+                           &trainer->arena);
     }
     return cg_model_build(&learned, false, trainer->data, &trainer->arena, results, model);
 }
