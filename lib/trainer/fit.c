@@ -1,4 +1,5 @@
 /* From a trainer to a model, and the whole fit in one call. */
+#include "core/abi.h"
 #include "core/error.h"
 #include "model/model.h"
 #include "trainer/trainer.h"
@@ -48,6 +49,9 @@ corregen_status corregen_fit(const corregen_matrix *const *views, int32_t view_c
     CG_TRY(cg_check_count(clusters, 0, CORREGEN_MAX_CLUSTERS, "clusters"));
     if (clusters > 0)
         CG_TRY(corregen_settings_set_number(&chosen, "clusters", clusters));
+    corregen_results checked; /* now, and not after the training */
+    if (results)
+        CG_TRY(CG_IMPORT(&checked, results));
     corregen_data *data = NULL;
     CG_TRY(corregen_data_create(views, view_count, allocator, &data));
     const corregen_status status = fit_data(data, &chosen, allocator, results, model);
