@@ -1,6 +1,5 @@
 /* The kernels of the networks, against plain loops in double. */
 #include "kernels/fixture.h"
-#include "kernels/rectified.h"
 #include "support/expect.h"
 #include "support/owned.h"
 
@@ -173,56 +172,9 @@ START_TEST(norm_backward)
 }
 END_TEST
 
-static double strided_dot(const float *x, int64_t x_stride, const float *y, int64_t y_stride,
-                          int64_t count)
-{
-    double sum = 0;
-    for (int64_t i = 0; i < count; i++)
-        sum += (double)x[i * x_stride] * y[i * y_stride];
-    return sum;
-}
-
-static void check_rectified(const cg_device *device, int64_t rows, int64_t outputs, int64_t inputs)
-{
-    float *input = guarded_floats(rows * inputs, -1, 1);
-    device->kernels->relu(input, rows * inputs);
-    const float *weight = guarded_floats(outputs * inputs, -1, 1);
-    const float *above = guarded_floats(rows * outputs, -1, 1);
-    float *output = GUARDED(float, (rows * outputs));
-    float *gradient = GUARDED(float, (outputs * inputs));
-    cg_arena arena;
-    ASSERT_OK(cg_arena_init(&arena, NULL));
-    const cg_rectified_scratch room = cg_rectified_allocate(rows, inputs, &arena);
-    ASSERT_OK(cg_arena_status(&arena));
-    cg_rectified_forward(device, rows, outputs, inputs, input, weight, &room, output);
-    cg_rectified_gradient(device, rows, outputs, inputs, input, above, &room, gradient);
-    cg_arena_free(&arena);
-    for (int64_t o = 0; o < outputs; o++) {
-        for (int64_t i = 0; i < rows; i++)
-            ASSERT_NEAR(output[i * outputs + o],
-                        strided_dot(input + i * inputs, 1, weight + o * inputs, 1, inputs),
-                        2 * ROUNDING);
-        for (int64_t k = 0; k < inputs; k++)
-            ASSERT_NEAR(gradient[o * inputs + k],
-                        strided_dot(above + o, outputs, input + k, inputs, rows), 2 * ROUNDING);
-    }
-}
-
-START_TEST(rectified_products)
-{
-    const trial t = begin_trial(_i);
-    const cg_device one = {.kernels = t.kernels, .threads = 1};
-    const cg_device three = {.kernels = t.kernels, .threads = 3};
-    check_rectified(&one, t.size, t.other_size, t.size);
-    check_rectified(&one, t.size, 131, t.other_size);
-    check_rectified(&three, t.size, 513, t.other_size);
-}
-END_TEST
-
 Suite *test_suite(void)
 {
-    const TTest *tests[] = {adam,         relu,          column_moments,
-                            norm_forward, norm_backward, rectified_products};
+    const TTest *tests[] = {adam, relu, column_moments, norm_forward, norm_backward};
     Suite *suite = suite_create("layer_kernels");
     for (int i = 0; i < COUNT_OF(tests); i++)
         add_trials(suite, tests[i]);

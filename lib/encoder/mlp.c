@@ -65,8 +65,6 @@ void cg_mlp_pass_allocate(cg_mlp_pass *pass, const cg_mlp *mlp, int64_t max_rows
         widest = cg_max(widest, outputs);
     }
     pass->scratch = lender ? lender->scratch : CG_NEW_TABLE(arena, float, max_rows, widest);
-    pass->product_scratch =
-        lender ? lender->product_scratch : cg_rectified_allocate(max_rows, widest, arena);
     pass->statistics = CG_NEW(arena, float, mlp->statistic_count);
     pass->inverse_deviations = CG_NEW(arena, float, mlp->statistic_count);
     pass->unused_gradients = CG_NEW_TABLE(arena, float, 2, widest);
@@ -158,13 +156,8 @@ void cg_mlp_forward(const cg_device *device, const cg_mlp *mlp, const float *par
     pass->rows = rows;
     for (int b = 0; b < mlp->blocks; b++) {
         const cg_block_layout *block = &mlp->block[b];
-        const float *weight = parameters + block->weight;
-        if (b == 0)
-            cg_product(device, CG_ABT, rows, block->outputs, block->inputs, input, weight,
-                       pass->linear[b]);
-        else
-            cg_rectified_forward(device, rows, block->outputs, block->inputs, pass->scratch, weight,
-                                 &pass->product_scratch, pass->linear[b]);
+        cg_product(device, CG_ABT, rows, block->outputs, block->inputs,
+                   b == 0 ? input : pass->scratch, parameters + block->weight, pass->linear[b]);
         norm_job job = block_job(device, mlp, b, parameters, running, pass);
         if (!is_hidden(mlp, b))
             job.activations = output;
@@ -184,18 +177,15 @@ void cg_mlp_backward(const cg_device *device, const cg_mlp *mlp, const float *pa
         job.shift_gradient = job.scale_gradient + block->outputs;
         run_job(device, differentiate, &job);
 
-        if (b == 0) {
-            cg_product(device, CG_ATB, block->outputs, block->inputs, rows, pass->linear[b],
-                       pass->input, gradient + block->weight);
-        } else {
+        if (b > 0) {
             norm_job below = block_job(device, mlp, b - 1, parameters, NULL, pass);
             run_job(device, activate, &below);
-            cg_rectified_gradient(device, rows, block->outputs, block->inputs, pass->scratch,
-                                  pass->linear[b], &pass->product_scratch,
-                                  gradient + block->weight);
+        }
+        cg_product(device, CG_ATB, block->outputs, block->inputs, rows, pass->linear[b],
+                   b > 0 ? pass->scratch : pass->input, gradient + block->weight);
+        if (b > 0)
             cg_product(device, CG_AB, rows, block->inputs, block->outputs, pass->linear[b],
                        parameters + block->weight, pass->scratch);
-        }
     }
 }
 

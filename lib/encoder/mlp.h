@@ -4,7 +4,7 @@
 #define CG_ENCODER_MLP_H
 
 #include "core/random.h"
-#include "kernels/rectified.h"
+#include "kernels/device.h"
 
 #define CG_MAX_BLOCKS (CG_MAX_LIST + 1)
 
@@ -32,7 +32,6 @@ typedef struct cg_mlp {
 typedef struct cg_mlp_pass {
     float *linear[CG_MAX_BLOCKS];
     float *scratch;
-    cg_rectified_scratch product_scratch;
     float *statistics;         /* of the batch */
     float *inverse_deviations; /* at each block's `mean` offset */
     float *unused_gradients;   /* of the output block's scale and shift */

@@ -35,28 +35,6 @@ typedef struct cg_norm {
     uint64_t dropout_key;
 } cg_norm;
 
-/* A rectified product sums at most this many columns at a time. */
-#define CG_STRIP 128
-
-/* out = a b', where `a` has come through a ReLU and is mostly zeros. `a` is rows x inner, `b` is
- * columns x inner and `out` is rows x columns, or all three are stored `transposed`. */
-typedef struct cg_rectified {
-    int64_t rows;
-    int64_t columns;
-    int64_t inner;
-    bool transposed;
-    const float *a;
-    const float *b;
-    float *out;
-} cg_rectified;
-
-/* For each row of a call: `inner` cells in whole runs, a word for each run, and CG_STRIP sums. */
-typedef struct cg_rectified_scratch {
-    float *runs;
-    uint64_t *nonzeros;
-    float *sums;
-} cg_rectified_scratch;
-
 /* Half-rounds of Sinkhorn over a run of the kernel matrix's rows. */
 typedef struct cg_sweep {
     const float *kernel;
@@ -133,9 +111,6 @@ typedef struct cg_kernels {
     /* Overwrites x with its gradient, and uses `gradient` as scratch. */
     void (*norm_backward)(const cg_norm *norm, int64_t begin, int64_t end, float *x,
                           float *gradient, float *scale_gradient, float *shift_gradient);
-    /* Of a's rows begin to end - 1. NULL where vectors are too narrow to beat a dense product. */
-    void (*rectified_product)(const cg_rectified *product, int64_t begin, int64_t end,
-                              const cg_rectified_scratch *scratch);
 
     /* For rows begin to end - 1: row_sums = K v, and column_sums = K' (row_mass / row_sums). */
     void (*sinkhorn_sweep)(const cg_sweep *sweep, int64_t begin, int64_t end, float *column_sums);

@@ -1,4 +1,4 @@
-/* Moving blocks of a matrix. */
+/* Transposing a block of a matrix. */
 #ifndef CG_KERNELS_LOOPS_BLOCKS_H
 #define CG_KERNELS_LOOPS_BLOCKS_H
 
@@ -21,31 +21,18 @@ INLINE void transpose_four(float *out, int64_t out_stride, const float *x, int64
     }
 }
 
-/* x is rows x columns. The inner loop runs along the wider matrix, whose rows share cache sets. */
+/* x is rows x columns. */
 static void transpose(float *out, int64_t out_stride, const float *x, int64_t stride, int64_t rows,
                       int64_t columns)
 {
     const int64_t whole_rows = rows - rows % 4;
     const int64_t whole_columns = columns - columns % 4;
-    if (stride > out_stride) {
+    for (int64_t j = 0; j < whole_columns; j += 4)
         for (int64_t i = 0; i < whole_rows; i += 4)
-            for (int64_t j = 0; j < whole_columns; j += 4)
-                transpose_four(out + j * out_stride + i, out_stride, x + i * stride + j, stride);
-    } else {
-        for (int64_t j = 0; j < whole_columns; j += 4)
-            for (int64_t i = 0; i < whole_rows; i += 4)
-                transpose_four(out + j * out_stride + i, out_stride, x + i * stride + j, stride);
-    }
+            transpose_four(out + j * out_stride + i, out_stride, x + i * stride + j, stride);
     for (int64_t i = 0; i < rows; i++)
         for (int64_t j = i < whole_rows ? whole_columns : 0; j < columns; j++)
             out[j * out_stride + i] = x[i * stride + j];
-}
-
-static void copy_block(float *out, int64_t out_stride, const float *x, int64_t stride, int64_t rows,
-                       int64_t columns)
-{
-    for (int64_t i = 0; i < rows; i++, out += out_stride, x += stride)
-        EACH_VECTOR(0, columns, { store(out + at, width, load(x + at, width)); });
 }
 
 #endif

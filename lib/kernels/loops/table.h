@@ -5,7 +5,6 @@
 #include "kernels/loops/arrays.h"
 #include "kernels/loops/distances.h"
 #include "kernels/loops/layers.h"
-#include "kernels/loops/rectified.h"
 #include "kernels/loops/sinkhorn.h"
 #include "kernels/loops/sparse.h"
 
@@ -17,7 +16,7 @@
         .exp = exponentiate, .accumulate = accumulate, .adam = adam, .relu = relu,                 \
         .relu_backward = relu_backward, .column_moments = column_moments,                          \
         .norm_forward = norm_forward, .norm_backward = norm_backward,                              \
-        .rectified_product = LANES >= 8 ? rectified_product : NULL,                                \
+                                                                                                   \
         .sinkhorn_sweep = sinkhorn_sweep, .sinkhorn_divide = sinkhorn_divide,                      \
         .panel_distances = panel_distances, .loosen_bounds = loosen_bounds,                        \
         .mixture_shares = mixture_shares, .weighted_moments = weighted_moments,                    \
