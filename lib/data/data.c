@@ -69,8 +69,9 @@ corregen_status cg_data_read(const corregen_data *data, int view, const int64_t 
     }
     CG_TRY(ask_source(data, view, rows, count, &result->matrix));
     CG_TRY(cg_rows_check(result, view, rows, places));
+    /* Compared as numbers: GCC 12 at -O1 miscompiles the comparison of the two truths. */
     for (int64_t i = 0; i < count; i++)
-        if ((places[i] >= 0) != cg_has_view(data->presence[rows[i]], view))
+        if (places[i] != (cg_has_view(data->presence[rows[i]], view) ? i : -1))
             return CG_FAIL(CORREGEN_ERROR_DATA,
                            "view %d, row %" PRId64 " is absent in some reads and not in others",
                            view, rows[i]);
