@@ -12,7 +12,7 @@ enum {
     MOST_READ_ROWS = 1024,
     NOISE_CELLS = 65521,
     ROWS = 64000,
-    DATA_BYTES = ROWS * VIEWS * COLUMNS * sizeof(float),
+    DATA_BYTES = sizeof(float) * ROWS * VIEWS * COLUMNS,
     CAP = DATA_BYTES / 4,
     MOST_BYTES_FOR_A_ROW = 64
 };
