@@ -63,7 +63,10 @@ def gmm_peers(values: np.ndarray, rounds: int) -> Peers:
 
 
 def kmeans_peers(values: np.ndarray, rounds: int) -> Peers:
-    """Both sides run each start until no row moves, which takes them the same rounds."""
+    """Both sides run each start until no row moves.
+
+    The answer is the inertia: one rounding at a near tie can lead to other, equally good, centres.
+    """
     points = values.reshape(SAMPLES, -1)
 
     def solve(algorithm: str) -> np.ndarray:
@@ -73,7 +76,7 @@ def kmeans_peers(values: np.ndarray, rounds: int) -> Peers:
             return centered[next(firsts) :][:count].copy()
 
         kmeans = KMeans(CLUSTERS, init=start, n_init=KMEANS_STARTS, tol=0, algorithm=algorithm)
-        return kmeans.fit(points).cluster_centers_
+        return np.array([kmeans.fit(points).inertia_], points.dtype)
 
     return {
         "scikit-learn, Lloyd": lambda: solve("lloyd"),

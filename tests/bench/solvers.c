@@ -101,15 +101,15 @@ void bench_kmeans(const bench *b)
     const corregen_matrix points = corregen_matrix_of(values, SAMPLES, KMEANS_COLUMNS);
     const corregen_matrix starts =
         corregen_matrix_of(values, (int64_t)KMEANS_STARTS * CLUSTERS, KMEANS_COLUMNS);
-    float centers[CLUSTERS * KMEANS_COLUMNS];
     corregen_kmeans_report report = CORREGEN_INIT(report);
     stopwatch watch = {0};
     while (lap(&watch))
         check(corregen_kmeans(&points, CLUSTERS, CORREGEN_EUCLIDEAN, &starts, settings, NULL, NULL,
-                              centers, &report));
+                              NULL, &report));
 
     save(b, "kmeans", "input", values, (int64_t)SAMPLES * KMEANS_COLUMNS);
-    save(b, "kmeans", "answer", centers, COUNT_OF(centers));
+    const float inertia = (float)report.inertia;
+    save(b, "kmeans", "answer", &inertia, 1);
     record(b, "kmeans", &watch, report.rounds);
     free(values);
     corregen_settings_free(settings);
