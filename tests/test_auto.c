@@ -138,6 +138,18 @@ START_TEST(mismatched_rows_are_clustered_and_new_ones_follow)
 }
 END_TEST
 
+/* The audit doubts many of these right pairs, and view 0 cannot stand in for them. */
+START_TEST(a_noisy_first_view_leaves_the_second_its_say)
+{
+    samples *set = linked_samples(600, CLASSES, 1);
+    const int64_t cells = set->rows * set->columns[0];
+    const float *noise = random_floats(cells, 9);
+    for (int64_t cell = 0; cell < cells; cell++)
+        set->values[0][cell] += 20 * noise[cell];
+    ck_assert_double_gt(accuracy_of(set, fit(set, CLASSES, "").cluster), 0.9);
+}
+END_TEST
+
 START_TEST(rows_beyond_the_reference_sample_are_assigned)
 {
     const samples *set = linked_samples(1000, CLASSES, 1);
@@ -210,6 +222,7 @@ Suite *test_suite(void)
     tcase_add_test(choices, choices_build_on_the_hosts_keys);
     TCase *clustering = add_case(suite, "clustering");
     tcase_add_test(clustering, mismatched_rows_are_clustered_and_new_ones_follow);
+    tcase_add_test(clustering, a_noisy_first_view_leaves_the_second_its_say);
     tcase_add_test(clustering, rows_beyond_the_reference_sample_are_assigned);
     tcase_add_test(clustering, samples_are_clustered_from_the_views_they_have);
     tcase_add_test(clustering, sparse_counts_give_the_bits_of_dense_ones);

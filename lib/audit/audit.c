@@ -99,6 +99,7 @@ static void calibrate_view(fitting *f, int view, const cg_points sides[2])
         cg_count_rank(&counts, f->ranks[i]);
     cg_calibrate(&counts, audited->probabilities);
     audited->rate = cg_mismatch_rate(&counts);
+    audited->benefit_of_doubt = cg_benefit_of_doubt(&counts);
     for (int64_t i = 0; i < count; i++) {
         const float probability = audited->probabilities[f->ranks[i]];
         audit->trust[f->pairs[i] * audit->views + view] = probability;
@@ -257,5 +258,6 @@ void cg_audit_fields(cg_archive *archive, cg_audit *audit, const cg_transform *i
         CG_ARCHIVE_TABLE(archive, audited->probabilities, 1, audited->model.rivals + 1);
         cg_archive_real(archive, &audited->mean_trust);
         cg_archive_real(archive, &audited->rate);
+        cg_archive_real(archive, &audited->benefit_of_doubt);
     }
 }

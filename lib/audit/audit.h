@@ -16,6 +16,7 @@ typedef struct cg_audited_view {
     float *probabilities; /* of each rank, as the reference sample gives them */
     double mean_trust;    /* of the reference's pairs */
     double rate;
+    double benefit_of_doubt;
 } cg_audited_view;
 
 typedef struct cg_audit {

@@ -9,11 +9,14 @@
 
 #define WORST_SHARE           (1.0 / 3)
 #define BEST_SHARE            0.1
-#define LEAST_POWER           0.5 /* of the right pairs, the share that must rank among the best */
+#define LEAST_POWER           0.5
 #define LARGEST_RELIABLE_RATE 0.95
 #define LEAST_RELIABLE_PAIRS  50
 #define LARGEST_DRIFT         0.1 /* between the rates that the middle and the worst third give */
 #define SIGNIFICANT           3   /* standard deviations */
+#define HOPELESS_RATE         0.8
+#define LARGEST_BENEFIT       0.75 /* a bad rank is weak evidence, not none */
+#define FADE_WIDTH            0.2
 #define LONGEST_REACH         0.5 /* of a step; every second further one reaches half as far */
 #define PRIOR_PAIRS           0.1 /* for each step, so that none dies out */
 
@@ -50,13 +53,32 @@ static bool tail_slopes(const cg_rank_counts *ranks)
     return middle - worst > fmax(LARGEST_DRIFT * WORST_SHARE, SIGNIFICANT * deviation);
 }
 
+/* Of the right pairs, the share that ranks among the best. Needs a rate under 1. */
+static double power(const cg_rank_counts *ranks, double rate)
+{
+    return (share_between(ranks, 0, BEST_SHARE) - BEST_SHARE * rate) / (1 - rate);
+}
+
 /* Where right pairs do not stand out, they reach the worst third too and swell the rate. */
 bool cg_rate_is_reliable(const cg_rank_counts *ranks)
 {
     const double rate = cg_mismatch_rate(ranks);
-    const double right_among_best = share_between(ranks, 0, BEST_SHARE) - BEST_SHARE * rate;
     return ranks->total >= LEAST_RELIABLE_PAIRS && rate < LARGEST_RELIABLE_RATE &&
-           right_among_best >= LEAST_POWER * (1 - rate) && !tail_slopes(ranks);
+           power(ranks, rate) >= LEAST_POWER && !tail_slopes(ranks);
+}
+
+/* 1 well under the middle and 0 well over it, so that no small change in the data flips it. */
+static double fade(double value, double middle)
+{
+    return fmin(1, fmax(0, 0.5 + (middle - value) / FADE_WIDTH));
+}
+
+/* Near a rate of 1, weak views cannot be told from strong ones that are all wrongly paired. */
+double cg_benefit_of_doubt(const cg_rank_counts *ranks)
+{
+    const double rate = cg_mismatch_rate(ranks);
+    const double most = LARGEST_BENEFIT * fade(rate, HOPELESS_RATE);
+    return most > 0 ? most * fade(power(ranks, rate), LEAST_POWER) : 0;
 }
 
 typedef struct mixture {

@@ -27,6 +27,14 @@ static int anchor_of(cg_presence presence)
     return presence ? __builtin_ctz(presence) : -1;
 }
 
+static float own_share(const joining *j, int64_t row, int view)
+{
+    if (!cg_has_view(j->rows->presence[row], view))
+        return 0;
+    const float trust = j->rows->trust[row * j->model->learned.views + view];
+    return trust + (1 - trust) * (float)j->model->audit.audited[view].benefit_of_doubt;
+}
+
 static void mix_with_voters(const joining *j, int64_t row, int anchor, int view,
                             const int32_t *voters, float *part)
 {
@@ -41,7 +49,7 @@ static void mix_with_voters(const joining *j, int64_t row, int anchor, int view,
                          columns);
         total += weight;
     }
-    const float own = j->rows->trust[row * views + view];
+    const float own = own_share(j, row, view);
     kernels->combine(part, (1 - own) / total, part, own, j->rows->features[view] + row * columns,
                      columns);
 }
