@@ -533,6 +533,12 @@ typedef struct corregen_model_info {
     const float *centers;   /* clusters x embedding_columns */
     int64_t reference_rows; /* training rows that the model keeps, to compare new rows with */
     const corregen_settings *settings;
+    const double *view_weights; /* how much each view counts in the clustering; they sum to 1 */
+    /* Of each cluster, 0 to 1: how well it comes back when the clustering is repeated on part of
+     * the rows. NaN where it was not measured, as in a model of format version 1. */
+    const double *stability;
+    /* 1 if the data does not support these clusters: it has no structure, or not this many. */
+    int32_t unsupported;
 } corregen_model_info;
 
 CORREGEN_API corregen_status corregen_model_describe(const corregen_model *model,
