@@ -1,5 +1,6 @@
 /* The kernels of arrays, transport and clustering, against plain loops in double. */
 #include "kernels/fixture.h"
+#include "kernels/subspace.h"
 #include "support/owned.h"
 
 #include <math.h>
@@ -293,6 +294,41 @@ START_TEST(sparse_products)
 }
 END_TEST
 
+enum {
+    OPERATOR_SIZE = 40,
+    SUBSPACE_WIDTH = 9
+};
+
+static const int ranks[] = {0, 1, 5, SUBSPACE_WIDTH};
+
+/* diag(rank, ..., 2, 1, 0, ..., 0) */
+static corregen_status apply_diagonal(void *rank, const double *basis, int64_t width, double *image)
+{
+    for (int64_t i = 0; i < *(int *)rank; i++)
+        for (int64_t j = 0; j < width; j++)
+            image[i * width + j] = (double)(*(int *)rank - i) * basis[i * width + j];
+    return CORREGEN_OK;
+}
+
+START_TEST(subspace_is_zero_past_the_rank)
+{
+    int rank = ranks[_i];
+    const cg_device device = {cg_best_kernels(), 1, false};
+    cg_arena arena = {0};
+    cg_subspace s;
+    cg_subspace_allocate(&s, OPERATOR_SIZE, SUBSPACE_WIDTH, &arena);
+    ck_assert_int_eq(cg_subspace_solve(&device, &s, apply_diagonal, &rank, 2,
+                                       cg_random_stream(1, CG_RANDOM_PCA, 0)),
+                     CORREGEN_OK);
+    for (int j = 0; j < SUBSPACE_WIDTH; j++) {
+        ASSERT_NEAR(s.values[j], fmax(0, rank - j), 1e-12);
+        for (int i = 0; i < OPERATOR_SIZE; i++)
+            ASSERT_NEAR(fabs(s.vectors[i * SUBSPACE_WIDTH + j]), i == j && j < rank, 1e-12);
+    }
+    cg_arena_free(&arena);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     const TTest *tests[] = {reductions,     searches,         arithmetic,      exponentials,
@@ -301,5 +337,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("kernels");
     for (int i = 0; i < COUNT_OF(tests); i++)
         add_trials(suite, tests[i]);
+    tcase_add_loop_test(add_case(suite, "subspace"), subspace_is_zero_past_the_rank, 0,
+                        COUNT_OF(ranks));
     return suite;
 }

@@ -8,8 +8,10 @@
 #include "core/parallel.h"
 
 #include <cblas.h>
+#include <math.h>
 #include <omp.h>
 #include <pthread.h>
+#include <string.h>
 
 /* LAPACK's Fortran entries; the last arguments are the lengths of the strings. */
 void dpotrf_(const char *triangle, const blasint *size, double *matrix, const blasint *stride,
@@ -19,6 +21,20 @@ void dtrtri_(const char *triangle, const char *diagonal, const blasint *size, do
 void dsyev_(const char *job, const char *triangle, const blasint *size, double *matrix,
             const blasint *stride, double *eigenvalues, double *work, const blasint *work_size,
             blasint *info, size_t job_length, size_t triangle_length);
+void dsyevd_(const char *job, const char *triangle, const blasint *size, double *matrix,
+             const blasint *stride, double *eigenvalues, double *work, const blasint *work_size,
+             blasint *integers, const blasint *integer_count, blasint *info, size_t job_length,
+             size_t triangle_length);
+void dgelqt3_(const blasint *rows, const blasint *columns, double *matrix, const blasint *stride,
+              double *block, const blasint *block_stride, blasint *info);
+void dgemlqt_(const char *side, const char *transpose, const blasint *rows, const blasint *columns,
+              const blasint *count, const blasint *block_size, const double *reflectors,
+              const blasint *reflector_stride, const double *block, const blasint *block_stride,
+              double *matrix, const blasint *stride, double *work, blasint *info,
+              size_t side_length, size_t transpose_length);
+
+/* A column this much shorter than the first is rounding noise. */
+#define DEPENDENT 1e-11
 
 enum {
     MULTIPLIES_PER_ACCESS = 32
@@ -133,6 +149,60 @@ void cg_add_product(const cg_device *device, cg_layout layout, int64_t rows, int
                     int64_t inner, const float *a, const float *b, float *out)
 {
     multiply((product){device, layout, rows, columns, inner, a, b, out, 1});
+}
+
+void cg_product_f64(const cg_device *device, cg_layout layout, int64_t rows, int64_t columns,
+                    int64_t inner, const double *a, const double *b, double *out)
+{
+    const bool a_transposed = layout == CG_ATB;
+    const bool b_transposed = layout == CG_ABT;
+    const blas_scope scope = enter_blas(device);
+    cblas_dgemm(CblasRowMajor, a_transposed ? CblasTrans : CblasNoTrans,
+                b_transposed ? CblasTrans : CblasNoTrans, (blasint)rows, (blasint)columns,
+                (blasint)inner, 1, a, (blasint)(a_transposed ? rows : inner), b,
+                (blasint)(b_transposed ? inner : columns), 0, out, (blasint)columns);
+    leave_blas(scope);
+}
+
+/* Fortran sees the transpose, so its LQ factorisation is our QR. Q is applied to a diagonal matrix
+ * that makes R's diagonal positive and drops the dependent columns. */
+void cg_orthonormalize(const cg_device *device, double *matrix, int64_t rows, int64_t columns,
+                       double *basis, double *work)
+{
+    const blasint length = (blasint)rows;
+    const blasint count = (blasint)columns;
+    blasint info = 0;
+    const blas_scope scope = enter_blas(device);
+    dgelqt3_(&count, &length, matrix, &count, work, &count, &info);
+    memset(basis, 0, (size_t)(rows * columns) * sizeof *basis);
+    for (int64_t diagonal = 0; diagonal < columns * columns; diagonal += columns + 1)
+        if (fabs(matrix[diagonal]) > DEPENDENT * fabs(matrix[0]))
+            basis[diagonal] = copysign(1, matrix[diagonal]);
+    dgemlqt_("R", "N", &count, &length, &count, &count, matrix, &count, work, &count, basis, &count,
+             work + columns * columns, &info, 1, 1);
+    leave_blas(scope);
+}
+
+corregen_status cg_diagonalize(const cg_device *device, double *matrix, int64_t size,
+                               double *eigenvalues, const cg_arena *memory)
+{
+    const blasint order = (blasint)size;
+    const blasint work_size = 1 + 6 * order + 2 * order * order;
+    const blasint integer_count = 3 + 5 * order;
+    cg_arena arena = cg_arena_like(memory);
+    double *work = CG_NEW(&arena, double, work_size);
+    blasint *integers = CG_NEW(&arena, blasint, integer_count);
+    if (!work || !integers)
+        return cg_arena_release(&arena, CORREGEN_ERROR_MEMORY);
+    blasint info = 0;
+    const blas_scope scope = enter_blas(device);
+    dsyevd_("V", "U", &order, matrix, &order, eigenvalues, work, &work_size, integers,
+            &integer_count, &info, 1, 1);
+    leave_blas(scope);
+    cg_arena_free(&arena);
+    if (info != 0)
+        return CG_FAIL(CORREGEN_ERROR_NUMERIC, "an eigenvalue problem did not converge");
+    return CORREGEN_OK;
 }
 
 corregen_status cg_eigenvectors(const cg_device *device, double *matrix, int64_t size,

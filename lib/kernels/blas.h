@@ -18,8 +18,22 @@ void cg_product(const cg_device *device, cg_layout layout, int64_t rows, int64_t
 void cg_add_product(const cg_device *device, cg_layout layout, int64_t rows, int64_t columns,
                     int64_t inner, const float *a, const float *b, float *out);
 
+/* out = a b in double precision, on the calling thread. No size may be zero. */
+void cg_product_f64(const cg_device *device, cg_layout layout, int64_t rows, int64_t columns,
+                    int64_t inner, const double *a, const double *b, double *out);
+
+/* Writes an orthonormal basis of the columns of `matrix`, which is destroyed; both are rows x
+ * columns, with rows >= columns. A column that depends on those before it gives a column of zeros.
+ * `work` holds 2 * columns * columns numbers. */
+void cg_orthonormalize(const cg_device *device, double *matrix, int64_t rows, int64_t columns,
+                       double *basis, double *work);
+
 /* Replaces a symmetric matrix by its eigenvectors, one a row, in the order of the rising
- * `eigenvalues`. `work` holds 3 * size numbers. */
+ * `eigenvalues`. It borrows twice the matrix's memory. */
+corregen_status cg_diagonalize(const cg_device *device, double *matrix, int64_t size,
+                               double *eigenvalues, const cg_arena *memory);
+
+/* The same, several times slower, in a `work` of 3 * size numbers. */
 corregen_status cg_eigenvectors(const cg_device *device, double *matrix, int64_t size,
                                 double *eigenvalues, double *work);
 

@@ -16,8 +16,8 @@ typedef struct cg_subspace {
     double *vectors; /* size x width, one a column; zero past the matrix's rank */
     double *values;  /* falling */
     double *image;
-    double *reduced;
     double *work;
+    cg_arena memory; /* empty: lends its allocator */
 } cg_subspace;
 
 void cg_subspace_allocate(cg_subspace *subspace, int64_t size, int64_t width, cg_arena *arena);
