@@ -124,7 +124,8 @@ typedef enum corregen_type {
 } corregen_type;
 
 /* A borrowed view of the host's numbers. As a view of samples, a row that is all NaN, or that
- * `present` marks 0, is absent; any other NaN or infinity is refused. */
+ * `present` marks 0, is absent; an infinity is refused, and so is any other NaN unless
+ * `missing_cells` is set. */
 typedef struct corregen_matrix {
     size_t size;
     int32_t kind; /* a corregen_kind */
@@ -139,6 +140,9 @@ typedef struct corregen_matrix {
     const int64_t *row_starts;
     const int32_t *column_indices;
     const uint8_t *present; /* NULL, or a flag for each row */
+    /* If not 0, a lone NaN is a cell that was not measured, and is filled from what the fit
+     * learned about its view. */
+    int64_t missing_cells;
 } corregen_matrix;
 
 /* A view of row-major floats. Inline, so that it carries the size that the host compiled with. */
@@ -183,6 +187,7 @@ typedef struct corregen_source {
      * shape: a trainer can take steps on it with preprocess=none, and nothing else can use it. */
     corregen_status (*read)(void *user, int32_t view, const int64_t *rows, int64_t count,
                             corregen_matrix *batch);
+    int64_t missing_cells; /* as a matrix's, for every batch */
 } corregen_source;
 
 /* Both creates read every row once, to check it. The numbers are not copied: they, and any `user`
@@ -232,6 +237,20 @@ CORREGEN_API corregen_status corregen_settings_preset(corregen_settings *setting
 CORREGEN_API corregen_status corregen_settings_auto(corregen_settings *settings,
                                                     const corregen_data *data);
 
+/* Follows the long calls, and can stop them. */
+typedef struct corregen_watcher {
+    size_t size;
+    void *user;
+    /* Called at least once a second with the stage in hand, such as "audit" or "train", and the
+     * share of it that is done. Return CORREGEN_STOPPED to end the call. */
+    corregen_status (*progress)(void *user, const char *stage, double done);
+} corregen_watcher;
+
+/* Every call that is given these settings, or a copy, reports to the watcher, and so does a trainer
+ * made with them. The watcher is copied; NULL removes it. Models and audits do not keep it. */
+CORREGEN_API corregen_status corregen_settings_watch(corregen_settings *settings,
+                                                     const corregen_watcher *watcher);
+
 typedef enum corregen_setting_type {
     CORREGEN_SETTING_INTEGER = 0,
     CORREGEN_SETTING_REAL = 1,
@@ -256,6 +275,20 @@ CORREGEN_API corregen_status corregen_setting_describe(int32_t index, corregen_s
 /* ---- Fitting in one call -------------------------------------------------------------------- */
 
 typedef struct corregen_model corregen_model;
+
+/* What the audit makes of a pair. */
+typedef enum corregen_finding {
+    CORREGEN_PAIR_RIGHT = 0,
+    CORREGEN_PAIR_MOVED = 1,      /* wrong, and `partner` names the right row */
+    CORREGEN_PAIR_DUPLICATE = 2,  /* this view's row is a second measurement of another sample */
+    CORREGEN_PAIR_WRONG = 3,      /* wrong, and no partner can be named */
+    CORREGEN_PAIR_UNFAMILIAR = 4, /* a row is unlike anything learned from; the pair stands */
+    CORREGEN_PAIR_UNSURE = 5,     /* the views say too little about it; the pair stands */
+    CORREGEN_PAIR_ABSENT = 6      /* a row of the pair is missing */
+} corregen_finding;
+
+/* Such as "moved"; NULL for any other number. */
+CORREGEN_API const char *corregen_finding_name(int32_t finding);
 
 /* Where results go. Each pointer may be NULL, and what is not asked for is not computed. */
 typedef struct corregen_results {
@@ -282,6 +315,17 @@ typedef struct corregen_results {
     void *user;
     corregen_status (*take_embedding)(void *user, int64_t first_row, int64_t rows, int64_t columns,
                                       const float *values);
+
+    /* The repair, rows x views like the pair audit. `partner` is the row of view v that belongs
+     * with view 0's row i: i itself, another, or -1 where none can be named. No row is named twice,
+     * so it is safe to apply. For v = 0 the three are -1, NaN and -1. */
+    int64_t *partner;
+    float *partner_probability; /* that `partner` is right */
+    int32_t *finding;           /* a corregen_finding */
+    /* One for each row: with three or more views, the one that disagrees with the rest; else -1. */
+    int32_t *at_fault;
+    /* Views x 2: the ends of a 90% interval around each mismatch rate. */
+    double *mismatch_interval;
 } corregen_results;
 
 /* Trains on the views and clusters their rows. `clusters` is the cluster count, or 0 to follow the
@@ -292,6 +336,48 @@ CORREGEN_API corregen_status corregen_fit(const corregen_matrix *const *views, i
                                           int32_t clusters, const corregen_settings *settings,
                                           const corregen_allocator *allocator,
                                           const corregen_results *results, corregen_model **model);
+
+/* ---- The pair audit alone ------------------------------------------------------------------- */
+
+/* Says which pairs are wrong and repairs them, without a training or a cluster count. Of a
+ * corregen_results, its calls fill what is about pairs, and refuse a request for clusters or
+ * embeddings. */
+typedef struct corregen_audit corregen_audit;
+
+/* Learns how the views go together, and judges the pairs of `data`. Reads seed, preprocess and
+ * reference_rows; the preprocessing is `auto`'s unless the host or a preset has set it. `results`
+ * and `audit` may each be NULL. */
+CORREGEN_API corregen_status corregen_audit_fit(const corregen_data *data,
+                                                const corregen_settings *settings,
+                                                const corregen_allocator *allocator,
+                                                const corregen_results *results,
+                                                corregen_audit **audit);
+CORREGEN_API void corregen_audit_free(corregen_audit *audit);
+
+/* Judges other rows. Of `settings` it reads only threads, kernels and blas_threads. */
+CORREGEN_API corregen_status corregen_audit_judge(const corregen_audit *audit,
+                                                  const corregen_data *data,
+                                                  const corregen_settings *settings,
+                                                  const corregen_results *results);
+
+/* How well each of the raw `rows` of one view fits each of `other_rows` of another; higher is
+ * better. `scores` is rows x other rows, with NaN for an absent row. */
+CORREGEN_API corregen_status corregen_audit_score(const corregen_audit *audit, int32_t view,
+                                                  const corregen_matrix *rows, int32_t other_view,
+                                                  const corregen_matrix *other_rows,
+                                                  const corregen_settings *settings, float *scores);
+
+/* As a model's calls of the same names. */
+CORREGEN_API corregen_status corregen_audit_save(const corregen_audit *audit,
+                                                 const corregen_writer *writer);
+CORREGEN_API corregen_status corregen_audit_save_file(const corregen_audit *audit,
+                                                      const char *path);
+CORREGEN_API corregen_status corregen_audit_load(const corregen_reader *reader,
+                                                 const corregen_allocator *allocator,
+                                                 corregen_audit **audit);
+CORREGEN_API corregen_status corregen_audit_load_file(const char *path,
+                                                      const corregen_allocator *allocator,
+                                                      corregen_audit **audit);
 
 /* ---- Encoders ------------------------------------------------------------------------------- */
 
@@ -433,6 +519,14 @@ CORREGEN_API corregen_status corregen_trainer_create(const corregen_settings *se
                                                      corregen_trainer **trainer);
 CORREGEN_API void corregen_trainer_free(corregen_trainer *trainer);
 
+/* corregen_settings_auto on a copy of `settings`, unless they have been given a preset, and then
+ * corregen_trainer_create. Quicker than the two, which would each measure the data. */
+CORREGEN_API corregen_status corregen_trainer_create_auto(const corregen_settings *settings,
+                                                          const corregen_data *data,
+                                                          const corregen_callbacks *callbacks,
+                                                          const corregen_allocator *allocator,
+                                                          corregen_trainer **trainer);
+
 /* Trains to the end of the schedule, from wherever the trainer stands. */
 CORREGEN_API corregen_status corregen_trainer_run(corregen_trainer *trainer);
 
@@ -561,6 +655,35 @@ CORREGEN_API corregen_status corregen_model_recluster(const corregen_model *mode
                                                       const corregen_results *results,
                                                       corregen_model **reclustered);
 
+/* Renumbers the model's clusters to agree as far as they can with `earlier`, the clusters that an
+ * earlier model predicts for some rows. `cluster` holds this model's for the same rows, and is
+ * rewritten. The numbers are still 0 to clusters - 1; a row with -1 in either is left out. */
+CORREGEN_API corregen_status corregen_model_renumber(corregen_model *model, const int32_t *earlier,
+                                                     int32_t *cluster, int64_t rows);
+
+/* The names of a view's columns, which the model copies and saves; NULL removes them. */
+CORREGEN_API corregen_status corregen_model_set_feature_names(corregen_model *model, int32_t view,
+                                                              const char *const *names);
+/* NULL if the view has none. Valid until they are set again. */
+CORREGEN_API const char *const *corregen_model_feature_names(const corregen_model *model,
+                                                             int32_t view);
+
+/* What a user should be warned of, after the columns of new data were matched to a model's. */
+typedef struct corregen_feature_match {
+    size_t size;
+    int64_t renamed; /* columns that were taken by position, although their name differs */
+    int64_t unused;  /* further columns, which are left out */
+} corregen_feature_match;
+
+/* For each of the model's columns of a view, finds its place among the `count` columns of new data
+ * by name. Where either side has no names, or they share none, the columns go by position; so does
+ * one that was renamed in its place. A column that is missing is an error that names it. `names`
+ * and `match` may be NULL. */
+CORREGEN_API corregen_status corregen_model_match_features(const corregen_model *model,
+                                                           int32_t view, const char *const *names,
+                                                           int64_t count, int64_t *places,
+                                                           corregen_feature_match *match);
+
 /* Saving to a path replaces the file in one move or not at all. Saving to memory always stores the
  * size needed in `*bytes`; pass a NULL buffer to ask for it. */
 CORREGEN_API corregen_status corregen_model_save(const corregen_model *model,
@@ -583,6 +706,28 @@ CORREGEN_API corregen_status corregen_model_load_memory(const void *buffer, size
                                                         const corregen_callbacks *callbacks,
                                                         const corregen_allocator *allocator,
                                                         corregen_model **model);
+
+/* ---- What each cluster is ------------------------------------------------------------------- */
+
+/* For each cluster and view, the `count` columns that most set the cluster apart, strongest first.
+ * The host owns the arrays, clusters x views x count, and each may be NULL. Places that stay empty
+ * get feature -1 and NaNs. */
+typedef struct corregen_markers {
+    size_t size;
+    int64_t count;
+    int64_t *feature;
+    double *effect; /* Cohen's d: mean_inside - mean_outside, over their pooled deviation */
+    double *mean_inside;
+    double *mean_outside;
+} corregen_markers;
+
+/* Reads the host's own columns once. `cluster` has an entry for each row, -1 to leave it out.
+ * `finding` is NULL or the audit's, and then a view's rows that are wrongly paired are left out. */
+CORREGEN_API corregen_status corregen_markers_find(const corregen_data *data,
+                                                   const int32_t *cluster, int32_t clusters,
+                                                   const int32_t *finding,
+                                                   const corregen_settings *settings,
+                                                   const corregen_markers *markers);
 
 /* ---- The mathematics alone, for a host with its own networks -------------------------------- */
 
@@ -707,6 +852,27 @@ CORREGEN_API corregen_status corregen_kmeans(const corregen_matrix *points, int3
                                              const corregen_settings *settings,
                                              const corregen_allocator *allocator, int32_t *cluster,
                                              float *centers, corregen_kmeans_report *report);
+
+/* ---- Neighbours and principal axes ---------------------------------------------------------- */
+
+/* The `count` rows of `points` that are nearest to each query, nearest first, by exact search. If
+ * `queries` is NULL the points are the queries, and a row is not its own neighbour. Each output is
+ * NULL or queries x count, with -1 and infinity where the points run out. */
+CORREGEN_API corregen_status corregen_neighbors(const corregen_matrix *points,
+                                                const corregen_matrix *queries, int32_t count,
+                                                corregen_metric metric,
+                                                const corregen_settings *settings,
+                                                const corregen_allocator *allocator,
+                                                int64_t *neighbors, float *distances);
+
+/* The `count` strongest principal axes of the rows. Outputs may be NULL: `axes` is count x columns,
+ * `variances` has one entry for each axis, and `coordinates`, of the centred rows, is rows x count.
+ */
+CORREGEN_API corregen_status corregen_principal_axes(const corregen_matrix *points, int32_t count,
+                                                     const corregen_settings *settings,
+                                                     const corregen_allocator *allocator,
+                                                     float *axes, float *variances,
+                                                     float *coordinates);
 
 /* ---- Scores and the paper's noise ----------------------------------------------------------- */
 

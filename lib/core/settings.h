@@ -32,6 +32,10 @@ enum {
     CG_PREPROCESS_TFIDF
 };
 enum {
+    CG_EMPTY_ROWS_PRESENT,
+    CG_EMPTY_ROWS_ABSENT
+};
+enum {
     CG_POSTERIOR_TRANSPORT,
     CG_POSTERIOR_IDENTITY,
     CG_POSTERIOR_DIVIDE
@@ -62,6 +66,7 @@ typedef struct cg_settings {
 
     cg_list preprocess;
     cg_list components;
+    cg_list empty_rows;
 
     cg_list hidden;
     int64_t embedding;
@@ -99,12 +104,15 @@ typedef struct cg_settings {
     double gmm_added_variance;
 
     int64_t clustering;
+    cg_list view_weights;
     double input_share;
     int64_t neighbors;
     int64_t smoothing_rounds;
     int64_t kmeans_starts;
     int64_t kmeans_rounds;
     int64_t reference_rows;
+
+    corregen_watcher watcher; /* has no key, and is never stored */
 } cg_settings;
 
 /* A trainer or a model holds one of these by value, with an empty arena. */

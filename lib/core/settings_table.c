@@ -35,6 +35,9 @@ const cg_setting_entry cg_setting_table[] = {
     {INTEGER(components, 0, 1024), .shape = CG_LIST_OF_VIEWS, .compact = "0",
      .help = "Principal components to keep and partly whiten, for each view or one for all; 0 "
              "keeps the columns."},
+    {CHOICE(empty_rows, "present,absent"), .shape = CG_LIST_OF_VIEWS, .compact = "present",
+     .help = "For each view, or one for all: whether a row of zeros is a measurement, or a sample "
+             "that the view did not measure."},
 
     {INTEGER(hidden, 1, MAX_WIDTH), .shape = CG_LIST_OF_LAYERS, .compact = "256,256",
      .paper = "1024,1024,1024", .help = "The widths of the encoder's hidden blocks."},
@@ -107,6 +110,9 @@ const cg_setting_entry cg_setting_table[] = {
     {CHOICE(clustering, "paper,graph"), .compact = "paper",
      .help = "paper re-pairs every row and clusters the joined embeddings; graph keeps the pairs "
              "that look right and smooths over a neighbour graph first."},
+    {REAL(view_weights, 0, 1e6), .shape = CG_LIST_OF_VIEWS, .compact = "0",
+     .help = "With clustering=graph, how much each view counts, on any scale; all 0 learns them "
+             "from the data."},
     {REAL(input_share, 0, 1), .compact = "0.5",
      .help = "With clustering=graph, the input's share of the similarity between two rows; the "
              "rest is the learned embedding's."},
