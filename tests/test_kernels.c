@@ -313,7 +313,7 @@ static corregen_status apply_diagonal(void *rank, const double *basis, int64_t w
 START_TEST(subspace_is_zero_past_the_rank)
 {
     int rank = ranks[_i];
-    const cg_device device = {cg_best_kernels(), 1, false};
+    const cg_device device = {.kernels = cg_best_kernels(), .threads = 1};
     cg_arena arena = {0};
     cg_subspace s;
     cg_subspace_allocate(&s, OPERATOR_SIZE, SUBSPACE_WIDTH, &arena);

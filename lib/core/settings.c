@@ -144,6 +144,7 @@ void cg_settings_adopt(corregen_settings *settings, const cg_settings *chosen)
 
 void cg_settings_adopt_runtime(cg_settings *values, const corregen_settings *runtime)
 {
+    values->watcher = runtime ? runtime->values.watcher : (corregen_watcher){0};
     for (int i = 0; runtime && i < cg_setting_count; i++)
         if (cg_setting_table[i].runtime)
             store(values, &cg_setting_table[i], load(&runtime->values, &cg_setting_table[i]));
@@ -268,6 +269,17 @@ corregen_status corregen_settings_preset(corregen_settings *settings, const char
                        "unknown preset '%.100s'; the presets are paper and compact", name);
     const cg_settings values = preset_values(paper);
     cg_settings_adopt(settings, &values);
+    return CORREGEN_OK;
+}
+
+corregen_status corregen_settings_watch(corregen_settings *settings,
+                                        const corregen_watcher *watcher)
+{
+    CG_REQUIRE(settings);
+    corregen_watcher ours = {0};
+    if (watcher)
+        CG_TRY(CG_IMPORT(&ours, watcher));
+    settings->values.watcher = ours;
     return CORREGEN_OK;
 }
 

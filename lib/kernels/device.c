@@ -31,9 +31,20 @@ corregen_status cg_device_init(cg_device *device, const cg_settings *settings)
         settings->kernels == CG_KERNELS_AUTO ? cg_best_kernels() : runnable(settings->kernels);
     device->threads = settings->threads > 0 ? (int)settings->threads : cg_default_threads();
     device->host_threads_blas = settings->blas_threads == CG_BLAS_HOST;
+    device->watcher = settings->watcher;
+    device->stage = "prepare";
     if (!device->kernels)
         return CG_FAIL(CORREGEN_ERROR_SETTING,
                        "this CPU cannot run the chosen kernels; the widest that it runs are %s",
                        cg_best_kernels()->name);
     return CORREGEN_OK;
+}
+
+corregen_status cg_progress(const cg_device *device, int64_t done, int64_t total)
+{
+    const corregen_watcher *watcher = &device->watcher;
+    if (!watcher->progress)
+        return CORREGEN_OK;
+    const double share = done < total ? (double)done / (double)total : 1;
+    return cg_callback_result(watcher->progress(watcher->user, device->stage, share), "progress");
 }

@@ -1,4 +1,5 @@
-/* Where arithmetic runs: which kernels, on how many threads, and who threads the BLAS. */
+/* Where arithmetic runs: which kernels, on how many threads, who threads the BLAS, and who
+ * watches. */
 #ifndef CG_KERNELS_DEVICE_H
 #define CG_KERNELS_DEVICE_H
 
@@ -9,15 +10,30 @@ typedef struct cg_device {
     const cg_kernels *kernels;
     int threads;
     bool host_threads_blas;
+    corregen_watcher watcher;
+    const char *stage;
 } cg_device;
 
 corregen_status cg_device_init(cg_device *device, const cg_settings *settings);
 
-/* For work inside a parallel task. */
+/* For work inside a parallel task, which must not call the watcher. */
 static inline cg_device cg_device_serial(const cg_device *device)
 {
-    return (cg_device){device->kernels, 1, device->host_threads_blas};
+    return (cg_device){
+        .kernels = device->kernels, .threads = 1, .host_threads_blas = device->host_threads_blas};
 }
+
+/* The same device, reporting under another name. `stage` is a string literal. */
+static inline cg_device cg_device_in_stage(const cg_device *device, const char *stage)
+{
+    cg_device staged = *device;
+    staged.stage = stage;
+    return staged;
+}
+
+/* Tells the watcher, if there is one, how far the stage has come. A long loop calls this at least
+ * once a second, outside any parallel task, and passes on a failure. */
+corregen_status cg_progress(const cg_device *device, int64_t done, int64_t total);
 
 /* The widest kernels that this CPU runs. */
 const cg_kernels *cg_best_kernels(void);
