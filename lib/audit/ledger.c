@@ -16,12 +16,14 @@ enum {
 
 static bool wants_single_pairs(const corregen_results *results)
 {
-    return results->match_probability || results->best_partner || results->unalignable;
+    return results->match_probability || results->best_partner || results->unalignable ||
+           results->partner || results->partner_probability || results->finding;
 }
 
 bool cg_wants_audit(const corregen_results *results)
 {
-    return wants_single_pairs(results) || results->mismatch_rate || results->mismatch_rate_reliable;
+    return wants_single_pairs(results) || results->mismatch_rate ||
+           results->mismatch_rate_reliable || results->mismatch_interval || results->at_fault;
 }
 
 corregen_status cg_ledger_open(cg_ledger *ledger, const cg_audit *audit, const corregen_data *data,
@@ -40,6 +42,22 @@ corregen_status cg_ledger_open(cg_ledger *ledger, const cg_audit *audit, const c
         cg_fill(results->unalignable, cells, NAN);
     for (int64_t i = 0; results->best_partner && i < cells; i++)
         results->best_partner[i] = -1;
+    for (int64_t i = 0; i < cells; i++) {
+        const int view = (int)(i % data->views);
+        const int64_t row = i / data->views;
+        const bool paired =
+            view > 0 && cg_has_views(data->presence[row], cg_pair_of_views(0, view));
+        if (results->partner)
+            results->partner[i] = paired ? row : -1;
+        if (results->partner_probability)
+            results->partner_probability[i] = NAN;
+        if (results->finding)
+            results->finding[i] = view == 0 ? -1
+                                  : paired  ? CORREGEN_PAIR_UNSURE
+                                            : CORREGEN_PAIR_ABSENT;
+        if (results->at_fault)
+            results->at_fault[row] = -1;
+    }
     for (int view = 1; view < data->views; view++)
         ledger->counts[view].rivals = audit->audited[view].model.rivals;
     return CORREGEN_OK;
@@ -99,6 +117,12 @@ static void write_pairs(const cg_ledger *ledger, int view)
             results->match_probability[at] = probability;
         if (results->best_partner)
             results->best_partner[at] = row;
+        if (results->partner)
+            results->partner[at] = note->taken ? row : -1;
+        if (results->partner_probability)
+            results->partner_probability[at] = note->taken ? probability : NAN;
+        if (results->finding)
+            results->finding[at] = note->taken ? CORREGEN_PAIR_RIGHT : CORREGEN_PAIR_WRONG;
         if (results->unalignable)
             results->unalignable[at] =
                 (1 - probability) *
@@ -112,6 +136,12 @@ corregen_status cg_ledger_close(cg_ledger *ledger, const cg_device *device, cons
     for (int view = 0; view < ledger->data->views; view++) {
         if (results->mismatch_rate)
             results->mismatch_rate[view] = cg_mismatch_rate(&ledger->counts[view]);
+        for (int end = 0; results->mismatch_interval && end < 2; end++) {
+            const double rate = cg_mismatch_rate(&ledger->counts[view]);
+            const double error = sqrt(2 * rate / (double)cg_max(1, ledger->counts[view].total));
+            results->mismatch_interval[2 * view + end] =
+                fmin(1, fmax(0, rate + (end ? 1.645 : -1.645) * error));
+        }
         if (results->mismatch_rate_reliable)
             results->mismatch_rate_reliable[view] =
                 view == 0 || cg_rate_is_reliable(&ledger->counts[view]);
