@@ -188,3 +188,19 @@ json_t *report_figures(const dataset *input, const findings *found, int32_t clus
                      pairs, "training", past ? training_json(past, found) : NULL, "confusion",
                      input->labels ? confusion_json(input, found, clusters) : NULL);
 }
+
+json_t *report_gather(const report_sources *sources, GError **error)
+{
+    if (!sources->embedding)
+        return json_object();
+    map_sample sample;
+    map_sample_init(&sample, sources->found->rows);
+    sample.columns = sources->embedding->columns;
+    sample.values = stored_embedding_read(sources->embedding, sample.rows, sample.count, error);
+    sample.taken = sample.count;
+    json_t *figures = sample.values ? report_figures(sources->input, sources->found,
+                                                     sources->clusters, &sample, sources->past)
+                                    : NULL;
+    map_sample_clear(&sample);
+    return figures;
+}
