@@ -103,7 +103,7 @@ FILE *folder_begin(output_folder *folder, const char *name, GError **error)
     g_autofree char *draft = draft_name(name);
     g_autofree char *path = g_build_filename(folder->path, draft, NULL);
     folder->open_name = name;
-    folder->stream = fopen(path, "wbx");
+    folder->stream = fopen(path, "w+bx");
     if (!folder->stream)
         fail_to_write(folder, name, errno, error);
     return folder->stream;
