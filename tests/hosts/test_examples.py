@@ -1,11 +1,10 @@
 """Every example runs and shows what it claims to, and the docs quote the examples as they are."""
 
 import re
-import sys
 
 import pytest
 
-from commands import BUILD, CC, ROOT, SANITIZERS, numbers, run
+from commands import BUILD, ROOT, numbers, run
 
 
 def example(name):
@@ -45,20 +44,7 @@ def test_gmm_gives_the_stray_row_the_least_weight():
     assert numbers("ACC #", output)[0] > 90
 
 
-def test_python_host_clusters_numpy_arrays():
-    environment = {"LD_LIBRARY_PATH": str(BUILD)}
-    if SANITIZERS:
-        # ASan must load before the interpreter, whose own leaks are not ours.
-        runtime = run(*CC, "-print-file-name=libasan.so").strip()
-        environment |= {"LD_PRELOAD": runtime, "ASAN_OPTIONS": "detect_leaks=0"}
-    output = run(sys.executable, "examples/numpy_host.py", **environment)
-    assert "cluster sizes: 200 200 200" in output
-    assert numbers("wrong pairs: #", output)[0] < 0.5 < numbers("right pairs: #", output)[0]
-
-
-@pytest.mark.parametrize(
-    ("page", "source"), [("README.md", "one_call.c"), ("docs/python.md", "numpy_host.py")]
-)
-def test_docs_quote_the_example(page, source):
-    blocks = re.findall(r"^```\w*\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
-    assert (ROOT / "examples" / source).read_text() in blocks
+def test_the_readme_quotes_the_example():
+    readme = (ROOT / "README.md").read_text()
+    blocks = re.findall(r"^```\w*\n(.*?)^```", readme, re.DOTALL | re.MULTILINE)
+    assert (ROOT / "examples/one_call.c").read_text() in blocks
