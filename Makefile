@@ -28,10 +28,13 @@ BASE_CFLAGS := -std=c11 -D_XOPEN_SOURCE=700 -Iinclude $(WARNINGS) $(if $(WERROR)
 # Debian's own flags name one build of OpenBLAS; they are system headers to the warnings.
 system_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 
+OPENBLAS_CFLAGS ?= $(call system_cflags,openblas)
+OPENBLAS_LIBS ?= $(shell $(PKG_CONFIG) --libs openblas)
+
 LIB_SOURCES := $(wildcard lib/*/*.c)
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
-LIB_CFLAGS = -Ilib -fPIC -fvisibility=hidden -fopenmp -fno-math-errno $(call system_cflags,openblas)
-LIB_LIBS = $(shell $(PKG_CONFIG) --libs openblas) -fopenmp -lm
+LIB_CFLAGS = -Ilib -fPIC -fvisibility=hidden -pthread -fopenmp-simd -fno-math-errno $(OPENBLAS_CFLAGS)
+LIB_LIBS = $(OPENBLAS_LIBS) -pthread -ldl -lm
 
 .PHONY: all library check deps clean help
 .DELETE_ON_ERROR:
@@ -54,7 +57,7 @@ $(BUILD)/libcorregen.a: $(LIB_OBJECTS)
 	$(RM) $@
 	$(AR) rcs $@ $^
 
-# nodelete: OpenMP's idle threads would crash if dlclose unmapped the code under them.
+# nodelete: the pool's idle threads would crash if dlclose unmapped the code under them.
 $(BUILD)/$(SONAME): $(LIB_OBJECTS) pkgconfig/corregen.map
 	$(CC) -shared -Wl,-soname,$(SONAME),--version-script=pkgconfig/corregen.map,-z,nodelete \
 	    $(CFLAGS) $(LDFLAGS) $(LIB_OBJECTS) $(LIB_LIBS) -o $@
@@ -62,8 +65,10 @@ $(BUILD)/$(SONAME): $(LIB_OBJECTS) pkgconfig/corregen.map
 $(BUILD)/libcorregen.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
-include $(wildcard src/input/input.mk src/tool.mk) examples/examples.mk pkgconfig/install.mk
-include docs/docs.mk $(wildcard tests/*.mk tests/*/*.mk) .ci/lint.mk
+# The Python package's source distribution has the library alone, and none of these but install.mk.
+include $(wildcard src/input/input.mk src/tool.mk examples/examples.mk) pkgconfig/install.mk
+include $(wildcard docs/docs.mk tests/*.mk tests/*/*.mk .ci/lint.mk)
+$(BUILD)/tests/bench: LIB_LIBS += -fopenmp
 
 check: all $(CHECKS) ## Run the tests; with SANITIZE=1, under ASan and UBSan
 

@@ -1,68 +1,47 @@
 #include "core/parallel.h"
 
+#include "core/float_mode.h"
 #include "core/numbers.h"
-
-#include <omp.h>
 
 enum {
     LEAST_COST_OF_A_PART = 1 << 15,
     CUT_ALIGNMENT = 16 /* whole vectors and cache lines of floats */
 };
 
-/* Sinkhorn's products are often subnormal, which costs a hundred cycles each unless flushed. */
-#if defined(__x86_64__)
-#include <xmmintrin.h>
+typedef struct job {
+    cg_task *task;
+    void *context;
+    int64_t count;
+    _Atomic int64_t next;
+    uint64_t host_float_mode;
+} job;
 
-static uint64_t swap_float_mode(uint64_t mode)
-{
-    const uint64_t before = _mm_getcsr();
-    _mm_setcsr((unsigned)mode);
-    return before;
-}
-#define FLUSHING_MODE 0x9fc0U /* round to nearest, no traps, flush inputs and outputs */
-#elif defined(__aarch64__)
-static uint64_t swap_float_mode(uint64_t mode)
-{
-    uint64_t before = 0;
-    __asm__ volatile("mrs %0, fpcr\n\tmsr fpcr, %1" : "=&r"(before) : "r"(mode) : "memory");
-    return before;
-}
-#define FLUSHING_MODE (1U << 24)
-#else
-static uint64_t swap_float_mode(uint64_t mode)
-{
-    return mode;
-}
-#define FLUSHING_MODE 0U
-#endif
+static _Thread_local const job *running;
 
-int cg_default_threads(void)
+uint64_t cg_host_float_mode(void)
 {
-    return (int)cg_min(omp_get_max_threads(), CG_MAX_THREADS);
+    return running ? running->host_float_mode : cg_float_mode();
 }
 
-static void run_task(cg_task *task, void *context, int64_t index, int worker)
+/* A worker starts with the task of its own number, and then takes whichever is next. */
+static void run_tasks(void *context, int worker)
 {
-    const uint64_t host_mode = swap_float_mode(FLUSHING_MODE);
-    task(context, index, worker);
-    swap_float_mode(host_mode);
+    job *j = context;
+    const job *outer = running;
+    const uint64_t outer_mode = cg_float_mode();
+    running = j;
+    cg_set_float_mode(CG_FLUSHING_MODE);
+    for (int64_t task = worker; task < j->count; task = j->next++)
+        j->task(j->context, task, worker);
+    cg_set_float_mode(outer_mode);
+    running = outer;
 }
 
 void cg_parallel_tasks(int threads, int64_t count, cg_task *task, void *context)
 {
-    if (threads <= 1 || count <= 1) {
-        for (int64_t i = 0; i < count; i++)
-            run_task(task, context, i, 0);
-    } else if (count <= threads) {
-        /* The same thread gets the same task each time, and finds its data in its own cache. */
-#pragma omp parallel for num_threads(threads) schedule(static, 1)
-        for (int64_t i = 0; i < count; i++)
-            run_task(task, context, i, (int)i);
-    } else {
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-        for (int64_t i = 0; i < count; i++)
-            run_task(task, context, i, omp_get_thread_num());
-    }
+    const int workers = (int)cg_max(1, cg_min(threads, count));
+    job j = {task, context, count, workers, cg_host_float_mode()};
+    cg_pool_run(workers, run_tasks, &j);
 }
 
 typedef struct cut {

@@ -1,4 +1,4 @@
-/* The one place that calls OpenBLAS. Matrices are row-major without padding. */
+/* Linear algebra, by OpenBLAS. Matrices are row-major without padding. */
 #ifndef CG_KERNELS_BLAS_H
 #define CG_KERNELS_BLAS_H
 
@@ -39,8 +39,5 @@ corregen_status cg_eigenvectors(const cg_device *device, double *matrix, int64_t
 
 /* Replaces a positive definite A by a triangular W with W A W' = I. */
 corregen_status cg_inverse_root(const cg_device *device, double *matrix, int64_t size);
-
-const char *cg_blas_config(void);
-const char *cg_blas_core(void);
 
 #endif

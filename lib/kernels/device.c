@@ -1,7 +1,8 @@
 #include "kernels/device.h"
 
+#include "core/cores.h"
 #include "core/error.h"
-#include "core/parallel.h"
+#include "kernels/blas_gate.h"
 
 /* NULL if this CPU cannot run that version. */
 static const cg_kernels *runnable(int64_t version)
@@ -25,7 +26,7 @@ const cg_kernels *cg_best_kernels(void)
     return runnable(version);
 }
 
-corregen_status cg_device_init(cg_device *device, const cg_settings *settings)
+corregen_status cg_device_init_without_blas(cg_device *device, const cg_settings *settings)
 {
     device->kernels =
         settings->kernels == CG_KERNELS_AUTO ? cg_best_kernels() : runnable(settings->kernels);
@@ -38,6 +39,12 @@ corregen_status cg_device_init(cg_device *device, const cg_settings *settings)
                        "this CPU cannot run the chosen kernels; the widest that it runs are %s",
                        cg_best_kernels()->name);
     return CORREGEN_OK;
+}
+
+corregen_status cg_device_init(cg_device *device, const cg_settings *settings)
+{
+    CG_TRY(cg_device_init_without_blas(device, settings));
+    return cg_blas_prepare();
 }
 
 corregen_status cg_progress(const cg_device *device, int64_t done, int64_t total)

@@ -14,7 +14,11 @@ typedef struct cg_device {
     const char *stage;
 } cg_device;
 
+/* Fails if OpenBLAS has no room to work in, so that products need not. */
 corregen_status cg_device_init(cg_device *device, const cg_settings *settings);
+
+/* For a part that calls nothing in blas.h, and so needs no such room. */
+corregen_status cg_device_init_without_blas(cg_device *device, const cg_settings *settings);
 
 /* For work inside a parallel task, which must not call the watcher. */
 static inline cg_device cg_device_serial(const cg_device *device)

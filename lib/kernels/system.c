@@ -1,8 +1,9 @@
 /* What the library runs on. */
 #include "core/abi.h"
+#include "core/cores.h"
 #include "core/numbers.h"
-#include "core/parallel.h"
-#include "kernels/blas.h"
+#include "kernels/device.h"
+#include "kernels/openblas.h"
 
 #include <strings.h>
 
@@ -27,10 +28,11 @@ static const char *better_core(const char *core, const char *kernels)
 corregen_status corregen_system_describe(corregen_system *system)
 {
     const char *kernels = cg_best_kernels()->name;
+    const cg_openblas *blas = cg_openblas_get();
     const corregen_system description = {.kernels = kernels,
-                                         .blas_config = cg_blas_config(),
-                                         .blas_core = cg_blas_core(),
-                                         .better_blas_core = better_core(cg_blas_core(), kernels),
+                                         .blas_config = blas->config,
+                                         .blas_core = blas->core,
+                                         .better_blas_core = better_core(blas->core, kernels),
                                          .threads = cg_default_threads()};
     return CG_EXPORT(system, &description);
 }

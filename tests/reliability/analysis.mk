@@ -5,10 +5,8 @@ PACKAGES += $(if $(filter races,$(MAKECMDGOALS)),clang libclang-rt-dev libomp-de
 
 .PHONY: races coverage
 
-# TSan cannot see libgomp's barriers, but LLVM's OpenMP reports them through its tool Archer.
 RACES := $(BUILD)/races
-RACE_OPTIONS = OMP_WAIT_POLICY=passive OMP_TOOL_LIBRARIES=$(shell clang -print-resource-dir)/../../libarcher.so \
-               TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1'
+RACE_OPTIONS := TSAN_OPTIONS='halt_on_error=1 ignore_noninstrumented_modules=1'
 races: ## Look for data races with ThreadSanitizer
 	$(MAKE) BUILD=$(RACES) CC=clang CFLAGS='-O1 -g -fsanitize=thread' \
 	    $(RACES)/tests/reliability/test_guest

@@ -20,7 +20,7 @@ $(filter-out %_dlopen,$(RELIABILITY_SUITES:%=$(RELIABILITY)/test_%)): $(BUILD)/%
         $(BUILD)/obj/%.o $(RELIABILITY_SUPPORT) $(RUNNER) \
         $(TEST_SUPPORT) $(BUILD)/libcorregen.a
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) -lz $(LIB_LIBS) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) -lz -fopenmp $(LIB_LIBS) -o $@
 
 # This one must not have the library, OpenBLAS or OpenMP before it asks for them.
 $(RELIABILITY)/test_dlopen: $(BUILD)/obj/tests/reliability/test_dlopen.o $(RUNNER) \
@@ -37,6 +37,6 @@ CHECKS += check-reliability
 .PHONY: check-reliability $(RELIABILITY_SUITES:%=check-%)
 check-reliability: $(RELIABILITY_SUITES:%=check-%)
 $(RELIABILITY_SUITES:%=check-%): check-%: $(RELIABILITY)/test_%
-	OMP_WAIT_POLICY=passive $<
+	$<
 
 -include $(RELIABILITY_OBJECTS:.o=.d)

@@ -169,7 +169,6 @@ static corregen_status check_the_hosts_state(void *blas_threads, corregen_traine
     return CORREGEN_OK;
 }
 
-/* The host's OpenMP threads are the very ones that the library borrows. */
 START_TEST(the_floating_point_mode_and_the_thread_counts_stay_the_hosts)
 {
     const samples *set = make_samples(2, ROWS);
@@ -192,12 +191,11 @@ START_TEST(the_floating_point_mode_and_the_thread_counts_stay_the_hosts)
 }
 END_TEST
 
-/* With _i = 0 the parent has not used threads, so the child may. */
 START_TEST(a_forked_child_predicts_and_fits)
 {
     const samples *set = make_samples(2, ROWS);
-    const outcome *parents = fit(set, shared_work(_i ? 2 : 1));
-    const corregen_settings *settings = shared_work(_i ? 1 : 2);
+    const outcome *parents = fit(set, shared_work(_i));
+    const corregen_settings *settings = shared_work(2);
     const pid_t child = check_fork();
     if (child == 0) {
         job predicted = {set, settings, parents->model, .data = data_of(set)};
@@ -223,6 +221,6 @@ Suite *test_suite(void)
     tcase_add_test(process, a_decimal_comma_changes_nothing);
     tcase_add_loop_test(process, the_floating_point_mode_and_the_thread_counts_stay_the_hosts, 0,
                         2);
-    tcase_add_loop_test(process, a_forked_child_predicts_and_fits, 0, 2);
+    tcase_add_loop_test(process, a_forked_child_predicts_and_fits, 1, 3);
     return suite;
 }
