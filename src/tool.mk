@@ -3,7 +3,7 @@ TOOL_PKGS += glib-2.0 jansson openblas
 TOOL_LIBS += -lcsv
 PACKAGES += libglib2.0-dev libjansson-dev libcsv-dev
 
-TOOL_SOURCES := $(wildcard src/*.c src/*/*.c src/*/*/*.c)
+TOOL_SOURCES := $(sort $(shell find src -name '*.c' -not -path 'src/python/*'))
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/report_page.o
 TOOL_CFLAGS = -Isrc $(call system_cflags,$(TOOL_PKGS))
 TOOL_LDLIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PKGS)) $(TOOL_LIBS) $(LIB_LIBS)
