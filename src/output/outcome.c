@@ -46,6 +46,7 @@ bool outcome_begin(outcome *result, GError **error)
 {
     console_status(&result->work->out, "clustering and checking the pairs");
     findings_init(&result->found, result->work->input);
+    findings_add_clusters(&result->found);
     result->found.results.user = result;
     result->found.results.take_embedding = take_embedding;
     map_sample_init(&result->sample, result->found.rows);

@@ -9,14 +9,23 @@ void findings_init(findings *found, const dataset *input)
     found->views = input->view_count;
     found->results = (corregen_results){
         .size = sizeof found->results,
-        .cluster = g_new(int32_t, input->rows),
-        .confidence = g_new(float, input->rows),
         .match_probability = g_new(float, pairs),
         .best_partner = g_new(int64_t, pairs),
         .unalignable = g_new(float, pairs),
+        .partner = g_new0(int64_t, pairs),
+        .partner_probability = g_new0(float, pairs),
+        .finding = g_new0(int32_t, pairs),
+        .at_fault = g_new0(int32_t, input->rows),
         .mismatch_rate = g_new0(double, input->view_count),
         .mismatch_rate_reliable = g_new0(uint8_t, input->view_count),
+        .mismatch_interval = g_new0(double, (size_t)input->view_count * 2),
     };
+}
+
+void findings_add_clusters(findings *found)
+{
+    found->results.cluster = g_new(int32_t, found->rows);
+    found->results.confidence = g_new(float, found->rows);
 }
 
 void findings_clear(findings *found)
@@ -27,27 +36,52 @@ void findings_clear(findings *found)
     g_free(results->match_probability);
     g_free(results->best_partner);
     g_free(results->unalignable);
+    g_free(results->partner);
+    g_free(results->partner_probability);
+    g_free(results->finding);
+    g_free(results->at_fault);
     g_free(results->mismatch_rate);
     g_free(results->mismatch_rate_reliable);
+    g_free(results->mismatch_interval);
+    g_free(found->markers.feature);
+    g_free(found->markers.effect);
+    g_free(found->markers.mean_inside);
+    g_free(found->markers.mean_outside);
 }
 
 pair_audit findings_pair(const findings *found, int64_t row, int32_t view)
 {
     const corregen_results *results = &found->results;
     int64_t at = row * found->views + view;
-    return (pair_audit){results->match_probability[at], results->best_partner[at],
-                        results->unalignable[at]};
+    return (pair_audit){
+        .match_probability = results->match_probability[at],
+        .best_partner = results->best_partner[at],
+        .unalignable = results->unalignable[at],
+        .partner = results->partner[at],
+        .partner_probability = results->partner_probability[at],
+        .finding = (corregen_finding)results->finding[at],
+        .at_fault = results->at_fault[row],
+    };
 }
 
 pair_counts findings_count_pairs(const findings *found, int32_t view)
 {
     pair_counts counts = {0};
-    for (int64_t row = 0; row < found->rows; row++) {
-        float probability = findings_pair(found, row, view).match_probability;
-        counts.audited += !isnan(probability);
-        counts.suspect += probability < SUSPECT_BELOW;
+    for (int64_t row = 0; view > 0 && row < found->rows; row++) {
+        pair_audit pair = findings_pair(found, row, view);
+        counts.audited += !isnan(pair.match_probability);
+        counts.suspect += pair.match_probability < SUSPECT_BELOW;
+        counts.of_finding[pair.finding]++;
     }
     return counts;
+}
+
+marker findings_marker(const findings *found, int32_t cluster, int32_t view, int64_t rank)
+{
+    const corregen_markers *markers = &found->markers;
+    int64_t at = ((int64_t)cluster * found->views + view) * markers->count + rank;
+    return (marker){markers->feature[at], markers->effect[at], markers->mean_inside[at],
+                    markers->mean_outside[at]};
 }
 
 int64_t *count_groups(const int32_t *group_of_row, int64_t rows, int32_t groups)

@@ -1,4 +1,4 @@
-/* What the library found out about each sample and each pair. */
+/* What the library found out about each pair and, where it clustered, each sample and cluster. */
 #ifndef RUN_FINDINGS_H
 #define RUN_FINDINGS_H
 
@@ -8,30 +8,56 @@
 /* A pair whose match probability is below this looks wrong. */
 #define SUSPECT_BELOW 0.5F
 
+enum {
+    FINDING_KINDS = CORREGEN_PAIR_ABSENT + 1
+};
+
+/* Owns its buffers. Starts from zeros. */
 typedef struct findings {
     int64_t rows;
     int32_t views;
-    corregen_results results; /* owns its buffers; the embedding has none */
+    corregen_results results; /* `cluster` and `confidence` are NULL after an audit alone */
+    corregen_markers markers; /* `count` is 0 unless they were searched for */
 } findings;
 
+/* The buffers for the results about pairs, and then those about clusters. */
 void findings_init(findings *found, const dataset *input);
+void findings_add_clusters(findings *found);
 void findings_clear(findings *found);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(findings, findings_clear)
 
+/* As in corregen_results: NaN or -1 where a field is undefined. */
 typedef struct pair_audit {
-    float match_probability; /* NaN, or -1 for the partner, where an absent row leaves it open */
+    float match_probability;
     int64_t best_partner;
     float unalignable;
+    int64_t partner;
+    float partner_probability;
+    corregen_finding finding;
+    int32_t at_fault;
 } pair_audit;
 
+/* Of view 0 and a later view. */
 pair_audit findings_pair(const findings *found, int64_t row, int32_t view);
 
 typedef struct pair_counts {
     int64_t audited;
     int64_t suspect;
+    int64_t of_finding[FINDING_KINDS];
 } pair_counts;
 
+/* All 0 for view 0. */
 pair_counts findings_count_pairs(const findings *found, int32_t view);
+
+typedef struct marker {
+    int64_t feature; /* -1 where the cluster has no further marker */
+    double effect;
+    double mean_inside;
+    double mean_outside;
+} marker;
+
+/* `rank` runs from 0, the strongest, to markers.count - 1. */
+marker findings_marker(const findings *found, int32_t cluster, int32_t view, int64_t rank);
 
 int64_t findings_unclustered(const findings *found);
 

@@ -90,6 +90,7 @@ bool trial_run(trial *run, job *work, const char *label, GError **error)
         &watcher, &work->asked, noisy.corrupted ? noisy.corrupted : noisy.mismatched, error);
     g_auto(findings) found = {0};
     findings_init(&found, work->input);
+    findings_add_clusters(&found);
     if (!trainer ||
         !library_ok(train_and_cluster(trainer, &noisy, &work->asked, &found.results), error))
         return false;
