@@ -76,15 +76,15 @@ def test_wrong_command_line(words, message, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def with_nan(views):
-    views[1][7, 2] = np.nan
+def with_infinity(views):
+    views[1][7, 2] = np.inf
     return views
 
 
 @pytest.mark.parametrize(
     ("spoil", "clusters", "words"),
     [
-        (with_nan, 3, ["view1.npy", "row 7", "column 2"]),
+        (with_infinity, 3, ["view1.npy", "row 7", "column 2"]),
         (lambda views: [views[0], views[1][:19]], 3, ["20", "19"]),
         (lambda views: views, 21, ["-k is 21", "20 rows"]),
         (lambda views: views[:1], 3, ["only view"]),
