@@ -121,11 +121,12 @@ static void cluster_fields(cg_archive *archive, void *owner)
     }
 }
 
-static const cg_section sections[] = {{"SETS", settings_fields},  {"PREP", transform_fields},
-                                      {"NETS", network_fields},   {"AUDT", audit_fields},
-                                      {"REFS", reference_fields}, {"CLUS", cluster_fields}};
+static const cg_section sections[] = {
+    {"SETS", 1, settings_fields, CG_REQUIRED},  {"PREP", 2, transform_fields, CG_REQUIRED},
+    {"NETS", 1, network_fields, CG_REQUIRED},   {"AUDT", 2, audit_fields, CG_REQUIRED},
+    {"REFS", 1, reference_fields, CG_REQUIRED}, {"CLUS", 1, cluster_fields, CG_REQUIRED}};
 
-static const cg_file_format format = {"model", "CORREGNM", sections, CG_LENGTH(sections)};
+static const cg_file_format format = {"model", "CORREGNM", sections, CG_LENGTH(sections), NULL};
 
 static corregen_status save_with(const corregen_model *model, cg_arena *scratch,
                                  const corregen_writer *writer)

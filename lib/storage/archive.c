@@ -4,6 +4,7 @@
 #include "core/settings_table.h"
 #include "storage/streams.h"
 
+#include <limits.h>
 #include <math.h>
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
@@ -152,13 +153,16 @@ corregen_status cg_archive_clone(cg_fields *fields, const void *original, void *
                                  cg_arena *arena)
 {
     cg_buffer buffer = {.arena = cg_arena_like(arena)};
-    cg_archive counted = {0};
+    cg_archive counted = {.version = INT_MAX};
     fields(&counted, (void *)original);
     const corregen_writer writer = cg_buffer_writer(&buffer);
-    cg_archive saved = {.status = cg_buffer_reserve(&buffer, counted.written), .writer = &writer};
+    cg_archive saved = {.status = cg_buffer_reserve(&buffer, counted.written),
+                        .version = INT_MAX,
+                        .writer = &writer};
     fields(&saved, (void *)original);
     cg_archive loaded = {.status = saved.status,
                          .loading = true,
+                         .version = INT_MAX,
                          .arena = arena,
                          .unread = cg_buffer_bytes(&buffer)};
     if (cg_archive_ok(&loaded))

@@ -14,6 +14,7 @@ typedef struct cg_bytes {
 typedef struct cg_archive {
     corregen_status status;
     bool loading;
+    int version;     /* of the section in hand; saving writes the newest */
     cg_arena *arena; /* for the arrays that are loaded */
     cg_bytes unread;
     const corregen_writer *writer; /* NULL only counts */

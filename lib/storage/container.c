@@ -5,8 +5,8 @@
 #include <pthread.h>
 
 enum {
-    FORMAT_VERSION = 1,
-    REQUIRED = 1 /* a reader that does not know this section must refuse the file */
+    FORMAT_VERSION = 2,
+    REQUIRED_FLAG = 1 /* a reader that does not know this section must refuse the file */
 };
 
 typedef struct file_header {
@@ -17,7 +17,8 @@ typedef struct file_header {
 
 typedef struct section_header {
     char tag[4];
-    uint32_t flags;
+    uint16_t flags;
+    uint16_t version; /* 0 in format version 1, whose sections are all of version 1 */
     uint64_t length;
 } section_header;
 
@@ -70,11 +71,14 @@ corregen_status cg_container_save(const cg_file_format *format, const void *owne
     cg_archive_bytes(&archive, &header, sizeof header);
     for (int i = 0; i < format->section_count && cg_archive_ok(&archive); i++) {
         const cg_section *section = &format->sections[i];
-        cg_archive counted = {0};
+        cg_archive counted = {.version = section->version};
         section->fields(&counted, (void *)owner);
-        section_header frame = {.flags = REQUIRED, .length = counted.written};
+        section_header frame = {.flags = section->need == CG_REQUIRED ? REQUIRED_FLAG : 0,
+                                .version = (uint16_t)section->version,
+                                .length = counted.written};
         memcpy(frame.tag, section->tag, sizeof frame.tag);
         cg_archive_bytes(&archive, &frame, sizeof frame);
+        archive.version = section->version;
         section->fields(&archive, (void *)owner);
     }
     uint32_t crc = checked.crc;
@@ -95,9 +99,10 @@ static bool next_section(cg_bytes *rest, section_header *frame, cg_bytes *body)
     return true;
 }
 
-static bool has_tag(const section_header *frame, const cg_section *section)
+static bool can_read(const cg_section *section, const section_header *frame)
 {
-    return memcmp(frame->tag, section->tag, sizeof frame->tag) == 0;
+    return memcmp(frame->tag, section->tag, sizeof frame->tag) == 0 &&
+           frame->version <= section->version;
 }
 
 static corregen_status check_sections(const cg_file_format *format, cg_bytes rest, uint32_t count)
@@ -107,8 +112,8 @@ static corregen_status check_sections(const cg_file_format *format, cg_bytes res
     for (; count > 0 && next_section(&rest, &frame, &body); count--) {
         bool known = false;
         for (int i = 0; i < format->section_count; i++)
-            known |= has_tag(&frame, &format->sections[i]);
-        if (!known && frame.flags & REQUIRED)
+            known |= can_read(&format->sections[i], &frame);
+        if (!known && frame.flags & REQUIRED_FLAG)
             return CG_FAIL(CORREGEN_ERROR_FORMAT,
                            "the %s needs a later release: it has a required section that this one "
                            "does not know",
@@ -120,45 +125,58 @@ static corregen_status check_sections(const cg_file_format *format, cg_bytes res
     return CORREGEN_OK;
 }
 
-static corregen_status verify(const cg_file_format *format, cg_bytes file, cg_bytes *sections)
+static corregen_status verify(const cg_file_format *format, cg_bytes file, file_header *header,
+                              cg_bytes *sections)
 {
-    file_header header;
     uint32_t crc = 0;
-    if (file.count < sizeof header.magic ||
-        memcmp(file.start, format->magic, sizeof header.magic) != 0)
+    if (file.count < sizeof header->magic ||
+        memcmp(file.start, format->magic, sizeof header->magic) != 0)
         return CG_FAIL(CORREGEN_ERROR_FORMAT, "this is not a corregen %s", format->noun);
-    if (file.count < sizeof header + sizeof crc)
+    if (file.count < sizeof *header + sizeof crc)
         return CG_FAIL(CORREGEN_ERROR_FORMAT, "the %s is cut short", format->noun);
     const size_t checked = file.count - sizeof crc;
-    memcpy(&header, file.start, sizeof header);
+    memcpy(header, file.start, sizeof *header);
     memcpy(&crc, file.start + checked, sizeof crc);
     if (crc != extend_crc(0, file.start, checked))
         return CG_FAIL(CORREGEN_ERROR_FORMAT,
                        "the %s is damaged or cut short: its checksum is wrong", format->noun);
-    if (header.version != FORMAT_VERSION)
+    if (header->version < 1 || header->version > FORMAT_VERSION)
         return CG_FAIL(CORREGEN_ERROR_FORMAT,
                        "the %s has format version %u; this release reads up to %d", format->noun,
-                       header.version, FORMAT_VERSION);
-    *sections = (cg_bytes){file.start + sizeof header, checked - sizeof header};
-    return check_sections(format, *sections, header.section_count);
+                       header->version, FORMAT_VERSION);
+    *sections = (cg_bytes){file.start + sizeof *header, checked - sizeof *header};
+    return CORREGEN_OK;
+}
+
+/* Points the archive at the section's body; false if the file has none. */
+static bool find_section(const cg_section *section, cg_bytes rest, cg_archive *archive)
+{
+    section_header frame;
+    while (next_section(&rest, &frame, &archive->unread)) {
+        archive->version = frame.version > 0 ? frame.version : 1;
+        if (can_read(section, &frame))
+            return true;
+    }
+    return false;
 }
 
 corregen_status cg_container_load(const cg_file_format *format, cg_bytes file, void *owner,
                                   cg_arena *arena)
 {
+    file_header header;
     cg_bytes sections;
-    CG_TRY(verify(format, file, &sections));
+    CG_TRY(verify(format, file, &header, &sections));
+    if (header.version == 1 && format->version_1)
+        format = format->version_1;
+    CG_TRY(check_sections(format, sections, header.section_count));
     for (int i = 0; i < format->section_count; i++) {
         const cg_section *section = &format->sections[i];
         cg_archive archive = {.loading = true, .arena = arena};
-        section_header frame;
-        cg_bytes rest = sections;
-        do {
-            if (!next_section(&rest, &frame, &archive.unread))
-                return CG_FAIL(CORREGEN_ERROR_FORMAT, "the %s lacks its section %s", format->noun,
-                               section->tag);
-        } while (!has_tag(&frame, section));
-        section->fields(&archive, owner);
+        if (find_section(section, sections, &archive))
+            section->fields(&archive, owner);
+        else if (section->need == CG_REQUIRED)
+            return CG_FAIL(CORREGEN_ERROR_FORMAT, "the %s lacks its section %s", format->noun,
+                           section->tag);
         CG_TRY(archive.status);
     }
     return CORREGEN_OK;

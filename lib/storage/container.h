@@ -5,9 +5,16 @@
 
 #include "storage/archive.h"
 
+typedef enum cg_need {
+    CG_REQUIRED,
+    CG_OPTIONAL /* a file may lack the section, and a release that does not know it skips it */
+} cg_need;
+
 typedef struct cg_section {
     const char *tag; /* four letters */
+    int version;     /* the newest; `fields` also loads every older one */
     cg_fields *fields;
+    cg_need need;
 } cg_section;
 
 typedef struct cg_file_format {
@@ -15,6 +22,8 @@ typedef struct cg_file_format {
     const char *magic; /* eight letters */
     const cg_section *sections;
     int section_count;
+    /* NULL, or the layout of files of format version 1, where it has other sections. */
+    const struct cg_file_format *version_1;
 } cg_file_format;
 
 corregen_status cg_container_save(const cg_file_format *format, const void *owner,

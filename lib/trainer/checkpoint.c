@@ -124,13 +124,14 @@ static void view_fields(cg_archive *archive, void *owner)
     }
 }
 
-static const cg_section sections[] = {{"SETS", settings_fields},
-                                      {"DATA", data_fields},
-                                      {"STEP", position_fields},
-                                      {"PREP", transform_fields},
-                                      {"NETS", view_fields}};
+static const cg_section sections[] = {{"SETS", 1, settings_fields, CG_REQUIRED},
+                                      {"DATA", 1, data_fields, CG_REQUIRED},
+                                      {"STEP", 1, position_fields, CG_REQUIRED},
+                                      {"PREP", 2, transform_fields, CG_REQUIRED},
+                                      {"NETS", 1, view_fields, CG_REQUIRED}};
 
-static const cg_file_format format = {"checkpoint", "CORREGNC", sections, CG_LENGTH(sections)};
+static const cg_file_format format = {"checkpoint", "CORREGNC", sections, CG_LENGTH(sections),
+                                      NULL};
 
 static corregen_status save_with(const corregen_trainer *trainer, cg_arena *scratch,
                                  const corregen_writer *writer)

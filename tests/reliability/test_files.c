@@ -23,6 +23,7 @@ enum {
 enum {
     VERSION_AT = 8,
     SECTION_COUNT_AT = 12,
+    SECTION_VERSION_AT = 6,
     HEADER_BYTES = 16,
     CHECKSUM_BYTES = 4,
     MOST_SECONDS = 100
@@ -159,8 +160,10 @@ START_TEST(a_later_version_a_new_key_and_a_lost_section_are_named)
 {
     subject *s = make_subject(_i, "audit=off");
     const tape *original = s->file;
-    s->file = spliced(original, VERSION_AT, 1, "\2", 1);
-    ASSERT_REFUSED(s, "version 2");
+    s->file = spliced(original, VERSION_AT, 1, "\3", 1);
+    ASSERT_REFUSED(s, "version 3");
+    s->file = spliced(original, offset_of(original, "PREP") + SECTION_VERSION_AT, 1, "\77", 1);
+    ASSERT_REFUSED(s, "later release");
     s->file = spliced(original, offset_of(original, "dropout"), 4, "fade", 4);
     ASSERT_REFUSED(s, "fadeout");
     s->file = spliced(original, offset_of(original, "PREP"), 5, "GONE", 5);
