@@ -5,13 +5,17 @@
 #include "core/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    READ_SIZE = 1 << 16
+    READ_SIZE = 1 << 16,
+    MOST_LINKS = 40 /* as in Linux */
 };
 
 corregen_status cg_buffer_reserve(cg_buffer *buffer, size_t more)
@@ -152,36 +156,92 @@ static corregen_status write_file(void *user, const void *bytes, size_t count)
                                                           : io_failure("write", target->path);
 }
 
+/* Not realpath, which fails on a link to a file that is yet to be written. */
+static bool follow_links(const char *path, char place[PATH_MAX])
+{
+    cg_format(place, PATH_MAX, "%s", path);
+    for (int i = 0; i < MOST_LINKS && strlen(place) < PATH_MAX - 1; i++) {
+        char link[PATH_MAX] = "";
+        if (readlink(place, link, sizeof link - 1) < 0)
+            return true;
+        const char *slash = strrchr(place, '/');
+        const size_t kept = slash && link[0] != '/' ? (size_t)(slash + 1 - place) : 0;
+        cg_format(place + kept, PATH_MAX - kept, "%s", link);
+    }
+    errno = ENAMETOOLONG;
+    return false;
+}
+
 /* Not mkstemp, whose file only its owner could read. */
-static FILE *create_beside(const char *path, char name[PATH_MAX])
+static int create_beside(const char *place, mode_t mode, char name[PATH_MAX])
 {
     static atomic_uint serial;
-    FILE *file = NULL;
+    int file = -1;
     do {
-        cg_format(name, PATH_MAX, "%s.%ld-%u.tmp", path, (long)getpid(),
+        cg_format(name, PATH_MAX, "%s.%ld-%u.tmp", place, (long)getpid(),
                   atomic_fetch_add(&serial, 1));
         errno = ENAMETOOLONG;
-        file = strlen(name) < PATH_MAX - 1 ? fopen(name, "wbxe") : NULL;
-    } while (!file && errno == EEXIST);
+        if (strlen(name) < PATH_MAX - 1)
+            file = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    } while (file < 0 && errno == EEXIST);
     return file;
+}
+
+/* As far as this user and this file system allow. */
+static void take_permissions(int file, const struct stat *earlier)
+{
+    if (fchown(file, earlier->st_uid, earlier->st_gid) != 0)
+        (void)!fchown(file, (uid_t)-1, earlier->st_gid);
+    (void)fchmod(file, earlier->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+}
+
+/* Closes `file`. */
+static corregen_status fill(int file, cg_save *save, const void *owner, const char *path)
+{
+    open_file target = {fdopen(file, "wb"), path};
+    corregen_status status =
+        target.file ? save(owner, &(corregen_writer){sizeof(corregen_writer), &target, write_file})
+                    : io_failure("write", path);
+    if (status == CORREGEN_OK && (fflush(target.file) != 0 || fsync(file) != 0))
+        status = io_failure("write", path);
+    if ((target.file ? fclose(target.file) : close(file)) != 0 && status == CORREGEN_OK)
+        status = io_failure("write", path);
+    return status;
+}
+
+/* The file is in place whether or not this file system can sync a folder. */
+static void sync_folder(const char *path)
+{
+    const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0) {
+        (void)fsync(folder);
+        (void)close(folder);
+    }
 }
 
 corregen_status cg_save_to_path(cg_save *save, const void *owner, const char *path)
 {
     CG_REQUIRE(path);
-    char temporary[PATH_MAX];
-    open_file target = {create_beside(path, temporary), path};
-    if (!target.file)
+    struct stat earlier;
+    char place[PATH_MAX];
+    const bool exists = stat(path, &earlier) == 0;
+    if ((!exists && errno != ENOENT) || !follow_links(path, place))
         return io_failure("write", path);
-    corregen_status status =
-        save(owner, &(corregen_writer){sizeof(corregen_writer), &target, write_file});
-    if (status == CORREGEN_OK && (fflush(target.file) != 0 || fsync(fileno(target.file)) != 0))
-        status = io_failure("write", path);
-    if (fclose(target.file) != 0 && status == CORREGEN_OK)
-        status = io_failure("write", path);
-    if (status == CORREGEN_OK && rename(temporary, path) != 0)
+    if (exists && !S_ISREG(earlier.st_mode))
+        return CG_FAIL(CORREGEN_ERROR_IO, "cannot replace %.300s: it is not a regular file", path);
+
+    char temporary[PATH_MAX];
+    const int file = create_beside(place, exists ? 0600 : 0666, temporary);
+    if (file < 0)
+        return io_failure("write", path);
+    if (exists)
+        take_permissions(file, &earlier);
+    corregen_status status = fill(file, save, owner, path);
+    if (status == CORREGEN_OK && rename(temporary, place) != 0)
         status = io_failure("replace", path);
-    if (status != CORREGEN_OK)
+    if (status == CORREGEN_OK)
+        sync_folder(dirname(place));
+    else
         (void)remove(temporary);
     return status;
 }

@@ -37,7 +37,7 @@ typedef corregen_status cg_save(const void *owner, const corregen_writer *writer
 corregen_status cg_save_to_stream(cg_save *save, const void *owner, const corregen_writer *hosts);
 
 /* Writes beside `path`, flushes to the disk and renames, so that a crash or a full disk leaves the
- * earlier file whole. */
+ * earlier file whole. Follows links, keeps the permissions, and replaces only a regular file. */
 corregen_status cg_save_to_path(cg_save *save, const void *owner, const char *path);
 
 #endif

@@ -6,6 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    MOST_LINKS = 40 /* as in Linux */
+};
+
 struct output_folder {
     char *path;
     const char *const *names;
@@ -16,17 +20,33 @@ struct output_folder {
     FILE *stream;
 };
 
-/* A fixed name, so that a run clears away what a killed one left. The lock makes that safe. */
-static char *draft_name(const char *name)
+/* Where a result goes, past any symbolic links. The file need not exist yet. */
+static char *place_of(const output_folder *folder, const char *name)
 {
-    return g_strdup_printf(".%s.partial", name);
+    char *place = g_build_filename(folder->path, name, NULL);
+    for (int i = 0; i < MOST_LINKS && g_file_test(place, G_FILE_TEST_IS_SYMLINK); i++) {
+        g_autofree char *link = place;
+        g_autofree char *parent = g_path_get_dirname(link);
+        g_autofree char *target = g_file_read_link(link, NULL);
+        place = g_build_filename(target && g_path_is_absolute(target) ? "" : parent, target, NULL);
+    }
+    return place;
+}
+
+/* A fixed name, so that a run clears away what a killed one left. The lock makes that safe. */
+static char *draft_beside(const char *place)
+{
+    g_autofree char *parent = g_path_get_dirname(place);
+    g_autofree char *name = g_path_get_basename(place);
+    return g_strdup_printf("%s/.%s.partial", parent, name);
 }
 
 static void remove_drafts(const output_folder *folder)
 {
     for (const char *const *name = folder->names; *name; name++) {
-        g_autofree char *draft = draft_name(*name);
-        unlinkat(folder->descriptor, draft, 0);
+        g_autofree char *place = place_of(folder, *name);
+        g_autofree char *draft = draft_beside(place);
+        unlink(draft);
     }
 }
 
@@ -34,6 +54,21 @@ static bool fail_to_write(const output_folder *folder, const char *name, int cau
 {
     g_autofree char *path = g_build_filename(folder->path, name, NULL);
     return FAIL(error, "cannot write %s: %s", path, g_strerror(cause));
+}
+
+static bool check_replaceable(const output_folder *folder, const char *name, GError **error)
+{
+    struct stat earlier;
+    bool exists = fstatat(folder->descriptor, name, &earlier, 0) == 0;
+    if (!exists && errno != ENOENT)
+        return fail_to_write(folder, name, errno, error);
+    g_autofree char *place = place_of(folder, name);
+    if (exists && S_ISDIR(earlier.st_mode))
+        return fail_to_write(folder, name, EISDIR, error);
+    if (exists && !S_ISREG(earlier.st_mode))
+        return FAIL(error, "cannot replace %s: it is not a regular file", place);
+    g_autofree char *parent = g_path_get_dirname(place);
+    return access(parent, W_OK | X_OK) == 0 || fail_to_write(folder, name, errno, error);
 }
 
 static bool claim(output_folder *folder, GError **error)
@@ -49,11 +84,9 @@ static bool claim(output_folder *folder, GError **error)
     folder->locked = true;
     remove_drafts(folder);
 
-    for (const char *const *name = folder->names; *name; name++) {
-        struct stat status;
-        if (fstatat(folder->descriptor, *name, &status, 0) == 0 && S_ISDIR(status.st_mode))
-            return fail_to_write(folder, *name, EISDIR, error);
-    }
+    for (const char *const *name = folder->names; *name; name++)
+        if (!check_replaceable(folder, *name, error))
+            return false;
     return true;
 }
 
@@ -90,20 +123,34 @@ bool folder_spares(const output_folder *folder, const char *input, GError **erro
         return true;
     for (const char *const *name = folder->names; *name; name++) {
         struct stat target;
-        if (fstatat(folder->descriptor, *name, &target, AT_SYMLINK_NOFOLLOW) == 0 &&
-            target.st_dev == source.st_dev && target.st_ino == source.st_ino)
+        if (fstatat(folder->descriptor, *name, &target, 0) == 0 && target.st_dev == source.st_dev &&
+            target.st_ino == source.st_ino)
             return FAIL(error, "the results would replace the input %s; choose another --out",
                         input);
     }
     return true;
 }
 
+/* With the permissions of the file that it will replace, as far as this user may give them. */
+static FILE *create_draft(const char *place)
+{
+    struct stat earlier;
+    bool exists = stat(place, &earlier) == 0;
+    g_autofree char *draft = draft_beside(place);
+    int file = open(draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
+    if (file >= 0 && exists) {
+        if (fchown(file, earlier.st_uid, earlier.st_gid) != 0)
+            (void)!fchown(file, (uid_t)-1, earlier.st_gid);
+        fchmod(file, earlier.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+    }
+    return file >= 0 ? fdopen(file, "w+b") : NULL;
+}
+
 FILE *folder_begin(output_folder *folder, const char *name, GError **error)
 {
-    g_autofree char *draft = draft_name(name);
-    g_autofree char *path = g_build_filename(folder->path, draft, NULL);
+    g_autofree char *place = place_of(folder, name);
     folder->open_name = name;
-    folder->stream = fopen(path, "w+bx");
+    folder->stream = create_draft(place);
     if (!folder->stream)
         fail_to_write(folder, name, errno, error);
     return folder->stream;
@@ -119,14 +166,27 @@ bool folder_end(output_folder *folder, GError **error)
            fail_to_write(folder, folder->open_name, stored ? errno : cause, error);
 }
 
+/* The result is in place whether or not this file system can sync a folder. */
+static void sync_parent(const output_folder *folder, const char *name)
+{
+    g_autofree char *place = place_of(folder, name);
+    g_autofree char *parent = g_path_get_dirname(place);
+    int descriptor = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        fsync(descriptor);
+        close(descriptor);
+    }
+}
+
 bool folder_commit(output_folder *folder, GError **error)
 {
     for (const char *const *name = folder->names; *name; name++) {
-        g_autofree char *draft = draft_name(*name);
-        if (renameat(folder->descriptor, draft, folder->descriptor, *name) != 0)
+        g_autofree char *place = place_of(folder, *name);
+        g_autofree char *draft = draft_beside(place);
+        if (rename(draft, place) != 0)
             return fail_to_write(folder, *name, errno, error);
     }
-    /* The results are in place whether or not this file system can sync a folder. */
-    fsync(folder->descriptor);
+    for (const char *const *name = folder->names; *name; name++)
+        sync_parent(folder, *name);
     return true;
 }

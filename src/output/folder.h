@@ -1,5 +1,5 @@
 /* The --out folder. Each result is written under a hidden name, and they replace the earlier ones
- * only once all are safely on the disk. */
+ * only once all are safely on the disk. Links are followed, and permissions kept. */
 #ifndef OUTPUT_FOLDER_H
 #define OUTPUT_FOLDER_H
 
