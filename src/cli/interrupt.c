@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-/* Atomic, as the handler may run on any of the library's threads. */
 static atomic_bool requested;
 
 static void request_stop(int signal_number)
@@ -13,19 +12,24 @@ static void request_stop(int signal_number)
     requested = true;
 }
 
+/* A signal that the parent ignores stays ignored: SIGHUP under nohup, SIGINT for `&` in a script.
+ */
+static void catch_signal(int signal_number, int flags)
+{
+    struct sigaction action;
+    if (sigaction(signal_number, NULL, &action) != 0 || action.sa_handler == SIG_IGN)
+        return;
+    action = (struct sigaction){.sa_handler = request_stop, .sa_flags = SA_RESTART | flags};
+    sigemptyset(&action.sa_mask);
+    sigaction(signal_number, &action, NULL);
+}
+
 void interrupt_catch(void)
 {
     /* Schedulers and closing terminals may send their signal twice, so only Ctrl-C is reset. */
-    struct sigaction action = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
-    sigemptyset(&action.sa_mask);
-    sigaction(SIGTERM, &action, NULL);
-
-    struct sigaction hangup;
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* not under nohup */
-        sigaction(SIGHUP, &action, NULL);
-
-    action.sa_flags |= (int)SA_RESETHAND;
-    sigaction(SIGINT, &action, NULL);
+    catch_signal(SIGTERM, 0);
+    catch_signal(SIGHUP, 0);
+    catch_signal(SIGINT, (int)SA_RESETHAND);
 }
 
 bool interrupt_requested(void)

@@ -12,7 +12,9 @@ from pathlib import Path
 import pytest
 from harness import (
     ALL_RESULTS,
+    PATIENCE,
     RESULTS,
+    TOOL,
     contents,
     finish,
     refusal,
@@ -28,6 +30,12 @@ ENDLESS = small(epochs=1000000)
 LONG = small(epochs=150)
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_is_not_ignored():
+    """The tool would inherit that from a suite that runs in the background."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 def start_training(*words):
     """The tool says how it read the files just before it trains."""
     process = start(*words)
@@ -35,9 +43,9 @@ def start_training(*words):
     return process
 
 
-def catches(process, number):
+def in_mask(process, mask, number):
     status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.search(r"SigCgt:\s*(\w+)", status)[1], 16) >> (number - 1) & 1
+    return int(re.search(rf"{mask}:\s*(\w+)", status)[1], 16) >> (number - 1) & 1
 
 
 def run_interrupted(*words, number=signal.SIGINT):
@@ -47,7 +55,7 @@ def run_interrupted(*words, number=signal.SIGINT):
     process = start(*words, stderr=writer)
     os.close(writer)
     with open(reader) as errors:
-        wait_until(lambda: catches(process, number), process)
+        wait_until(lambda: in_mask(process, "SigCgt", number), process)
         process.send_signal(number)
         lines = errors.read().splitlines()
     finish(process, status=1)
@@ -172,6 +180,66 @@ def test_results_never_replace_an_input(data, earlier):
     words = ["fit", earlier / "embedding.npy", data.files[1], "-k", 3, "--out", earlier]
     assert "would replace the input" in refusal(*words)
     assert contents(earlier) == before
+
+
+def test_results_never_replace_an_input_through_a_link(data, tmp_path):
+    view = shutil.copy(data.files[0], tmp_path)
+    (tmp_path / "embedding.npy").symlink_to(view)
+    words = ["fit", view, data.files[1], "-k", 3, "--out", tmp_path]
+    assert "would replace the input" in refusal(*words)
+
+
+def test_results_keep_their_mode_and_follow_links(data, fitted, earlier, tmp_path):
+    modes = {"clusters.csv": 0o600, "model.corregen": 0o664, "pairs.csv": 0o640}
+    (tmp_path / "kept").mkdir()
+    (earlier / "pairs.csv").rename(tmp_path / "kept/pairs")
+    (earlier / "pairs.csv").symlink_to("../kept/pairs")
+    (earlier / "embedding.npy").unlink()
+    (earlier / "embedding.npy").symlink_to(tmp_path / "kept/not yet written")
+    for name, mode in modes.items():
+        (earlier / name).write_text("stale")
+        (earlier / name).chmod(mode)
+
+    run(*data.fit, *small(), "--labels", data.label_file, "--out", earlier)
+    assert contents(earlier, RESULTS) == contents(fitted.out, RESULTS)
+    assert {name: (earlier / name).stat().st_mode & 0o777 for name in modes} == modes
+    assert (earlier / "pairs.csv").is_symlink() and (earlier / "embedding.npy").is_symlink()
+    assert sorted(os.listdir(tmp_path / "kept")) == ["not yet written", "pairs"]
+
+
+def test_a_fifo_is_refused_before_the_fit(data, tmp_path):
+    os.mkfifo(tmp_path / "pairs.csv")
+    line = refusal(*data.fit, *ENDLESS, "--out", tmp_path)
+    assert line.endswith("pairs.csv: it is not a regular file")
+    assert (tmp_path / "pairs.csv").is_fifo()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+def test_a_signal_that_the_parent_ignores_stays_ignored(data, tmp_path, number):
+    state = tmp_path / "state"
+    words = [*data.fit, *ENDLESS, "--checkpoint", state, "--checkpoint-every", 0, "--out", tmp_path]
+    process = start(*words, preexec_fn=lambda: signal.signal(number, signal.SIG_IGN))
+    try:
+        wait_until(state.exists, process)
+        assert in_mask(process, "SigIgn", number) and in_mask(process, "SigCgt", signal.SIGTERM)
+    finally:
+        kill(process)
+
+
+@pytest.mark.skipif(b"__asan_init" in Path(TOOL).read_bytes(), reason="ASan maps terabytes")
+@pytest.mark.parametrize("megabytes", [150, 200, 250, 300, 400])
+def test_a_limit_on_the_address_space_gives_a_result_or_a_message(data, tmp_path, megabytes):
+    limit = (megabytes << 20,) * 2
+    process = start(
+        *[*data.fit, *small(), "--threads", 4, "--out", tmp_path],
+        env={name: value for name, value in os.environ.items() if "NUM_THREADS" not in name},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, limit),
+    )
+    try:
+        _, errors = process.communicate(timeout=PATIENCE)
+    finally:
+        process.kill()
+    assert process.returncode == 0 or (megabytes < 400 and "out of memory" in errors), errors
 
 
 def test_two_runs_cannot_share_a_folder(data, tmp_path):
