@@ -4,6 +4,13 @@ LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 MANDIR ?= $(PREFIX)/share/man
 
+# These paths go into corregen.pc, and not every shell expands the ~ of PREFIX=~/.local.
+ifneq ($(filter install% uninstall,$(MAKECMDGOALS)),)
+$(foreach name,PREFIX BINDIR LIBDIR INCLUDEDIR MANDIR,$(if $(filter-out /%,$(firstword $($(name)))), \
+    $(error $(name) must be an absolute path, not '$($(name))'; write $$HOME for ~)))
+$(if $(filter ~%,$(firstword $(DESTDIR))),$(error DESTDIR must not start with ~; write $$HOME))
+endif
+
 REAL_NAME := libcorregen.so.$(VERSION)
 DESCRIPTIONS := pkgconfig/corregen.pc cmake/corregen/corregen-config.cmake \
                 cmake/corregen/corregen-config-version.cmake

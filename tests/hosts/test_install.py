@@ -95,6 +95,37 @@ def test_cmake_finds_both_libraries(prefix, sources):
     assert numbers("ACC #", run(sources / "out/cpp_host", cwd=sources))[0] > 90
 
 
+@pytest.mark.parametrize(
+    ("wanted", "found"),
+    [
+        ("0.1", True),
+        ("0.1...<99", True),
+        ("0.1...{version}", True),
+        ("{version} EXACT", True),
+        ("0.1...0.9", False),
+        ("0.1...<0.9", False),
+        ("0.1...<{version}", False),
+        ("99", False),
+    ],
+)
+def test_cmake_holds_the_version_to_the_request(prefix, tmp_path, wanted, found):
+    (version,) = pkg_config(prefix, "--modversion")
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.19)\n"
+        "project(host NONE)\n"
+        f"find_package(corregen {wanted.format(version=version)} QUIET NO_CMAKE_SYSTEM_PATH)\n"
+        'message(STATUS "found: ${corregen_FOUND}")\n'
+    )
+    output = run("cmake", "-B", "out", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    assert numbers("found: #", output) == [found]
+
+
+@pytest.mark.parametrize("place", ["PREFIX=~/.local", "PREFIX=here", "LIBDIR=lib", "DESTDIR=~/x"])
+def test_a_relative_place_is_refused(place):
+    with pytest.raises(AssertionError, match=place.split("=")[0] + " must"):
+        make("--dry-run", "install", place)
+
+
 def test_without_apt_deps_lists_what_to_install(tmp_path):
     for program in ("make", "sed", "find"):
         (tmp_path / program).symlink_to(shutil.which(program))
