@@ -7,7 +7,7 @@ RELIABILITY_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o, \
                                   $(wildcard tests/reliability/*.c) tests/fuzz/exercise.c)
 RELIABILITY_SUPPORT := $(foreach object,$(RELIABILITY_OBJECTS), \
                                  $(if $(filter test_%,$(notdir $(object))),,$(object)))
-RELIABILITY_CFLAGS = -DBUILD_FOLDER='"$(BUILD)"' \
+RELIABILITY_CFLAGS = -Ilib -DBUILD_FOLDER='"$(BUILD)"' \
                      -DUNDER_SANITIZERS=$(if $(findstring -fsanitize,$(CFLAGS)),1,0) -fopenmp \
                      $(call system_cflags,openblas)
 LINT_CFLAGS += $(RELIABILITY_CFLAGS)
