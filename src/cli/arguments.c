@@ -16,7 +16,7 @@ static void add_options(GOptionContext *context, arguments *args, unsigned famil
         GOptionEntry entry;
     } options[] = {
         {OPTIONS_RUN, {"out", 'o', 0, VALUE, &args->out, "The folder for the results", "DIR"}},
-        {OPTIONS_RUN,
+        {OPTIONS_CLUSTERS,
          {"clusters", 'k', 0, VALUE, &args->clusters, "The number of clusters, or auto", "K"}},
         {OPTIONS_PRESET,
          {"preset", 0, 0, VALUE, &args->preset, "auto (the default), compact or paper", "NAME"}},

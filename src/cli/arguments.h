@@ -11,7 +11,8 @@ typedef enum option_family {
     OPTIONS_PRESET = 1 << 2,
     OPTIONS_CHECKPOINT = 1 << 3,
     OPTIONS_RECLUSTER = 1 << 4,
-    OPTIONS_NOISE = 1 << 5
+    OPTIONS_NOISE = 1 << 5,
+    OPTIONS_CLUSTERS = 1 << 6
 } option_family;
 
 typedef struct arguments {

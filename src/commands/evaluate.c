@@ -108,6 +108,6 @@ const command evaluate_command = {
     .examples = "  corregen evaluate a.npy b.npy --labels y.npy --mismatch 0,0.2,0.5 --out table\n"
                 "  corregen evaluate Scene_15.mat --views 1,0 --mismatch 0.2 --corrupt 0.2 \\\n"
                 "      --preset compact --set posterior=identity --set softmax=row --out infonce\n",
-    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_PRESET | OPTIONS_NOISE,
+    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_CLUSTERS | OPTIONS_PRESET | OPTIONS_NOISE,
     .run = evaluate,
 };

@@ -14,10 +14,10 @@ static corregen_trainer *start_or_resume(const job *work, training *watcher, GEr
 static bool train_and_cluster(corregen_trainer *trainer, outcome *result, corregen_model **model,
                               GError **error)
 {
-    if (!library_ok(corregen_trainer_run(trainer), error) || !outcome_begin(result, error))
+    if (!library_ok(corregen_trainer_run(trainer), error) || !outcome_begin_clusters(result, error))
         return false;
     corregen_status status = corregen_trainer_finish(trainer, &result->found.results, model);
-    return outcome_end(result, status, error);
+    return outcome_end_clusters(result, status, error);
 }
 
 /* The trainer, which takes most of the memory, lives only here. */
@@ -48,7 +48,7 @@ static bool fit(const arguments *args, GError **error)
         return false;
     if (!request_gives(&work.asked, "clusters") && !args->resume)
         return FAIL_USAGE(error, "fit needs -k: the number of clusters, or auto");
-    if (!job_read(&work, args->files, error) || !outcome_init(&result, &work, true, error) ||
+    if (!job_read(&work, args->files, error) || !outcome_init(&result, &work, OUTCOME_FIT, error) ||
         !checkpoint_check_path(&saver, error))
         return false;
 
@@ -67,6 +67,6 @@ const command fit_command = {
                 "  corregen fit Scene_15.mat --views 1,0 -k 15 --preset paper --out scenes\n"
                 "  corregen fit a.npy b.npy -k 50 --set epochs=100 --checkpoint state --out long\n"
                 "  corregen fit a.npy b.npy --resume state --out long\n",
-    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_PRESET | OPTIONS_CHECKPOINT,
+    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_CLUSTERS | OPTIONS_PRESET | OPTIONS_CHECKPOINT,
     .run = fit,
 };

@@ -56,11 +56,11 @@ static bool predict(const arguments *args, GError **error)
     const char *path = args->files[0];
     if (!library_loaded(corregen_model_load_file(path, NULL, NULL, &model), path, error) ||
         !job_read(&work, args->files + 1, error) || !check_shapes(model, work.input, error) ||
-        !outcome_init(&result, &work, false, error))
+        !outcome_init(&result, &work, OUTCOME_PREDICT, error))
         return false;
     interrupt_catch();
     job_announce(&work);
-    if (!outcome_begin(&result, error))
+    if (!outcome_begin_clusters(&result, error))
         return false;
 
     g_autoptr(corregen_model) reclustered = NULL;
@@ -68,7 +68,7 @@ static bool predict(const arguments *args, GError **error)
     corregen_status status =
         args->recluster ? recluster(model, &work, results, &reclustered)
                         : corregen_model_predict(model, work.data, work.asked.settings, results);
-    return outcome_end(&result, status, error) &&
+    return outcome_end_clusters(&result, status, error) &&
            outcome_publish(&result, reclustered ? reclustered : model, NULL, error);
 }
 
@@ -78,6 +78,6 @@ const command predict_command = {
     .summary = "Assign new samples to a model's clusters and check their pairs.",
     .examples = "  corregen predict results/model.corregen images2.csv captions2.csv --out new\n"
                 "  corregen predict results/model.corregen a.npy b.npy --recluster --out shifted\n",
-    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_RECLUSTER,
+    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_CLUSTERS | OPTIONS_RECLUSTER,
     .run = predict,
 };

@@ -32,6 +32,14 @@ json_t *number_json(double value, int decimals)
     return isfinite(value) ? json_real(round(value * scale) / scale) : json_null();
 }
 
+json_t *shares_json(const double *shares, int32_t length)
+{
+    json_t *array = json_array();
+    for (int32_t i = 0; i < length; i++)
+        json_array_append_new(array, number_json(shares[i], 6));
+    return array;
+}
+
 static json_t *setting_json(const corregen_settings *settings, const corregen_setting *setting)
 {
     char text[CORREGEN_SETTING_CAPACITY] = "";

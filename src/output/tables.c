@@ -11,22 +11,42 @@ static bool is_decimal_number(const char *text)
     return !*end && !text[strspn(text, G_CSET_DIGITS "+-.eE")];
 }
 
-static bool spreadsheet_would_run(const char *id)
+static bool spreadsheet_would_run(const char *text)
 {
-    return *id && strchr("=+-@\t\r", *id) && !is_decimal_number(id);
+    return *text && strchr("=+-@\t\r", *text) && !is_decimal_number(text);
 }
 
-static void write_id(FILE *stream, const dataset *input, int64_t row)
+/* A name from the user's files, such that it stays text. */
+static void write_name(FILE *stream, const char *name)
 {
-    dataset_id_buffer buffer;
-    const char *id = dataset_id(input, row, &buffer);
-    g_autofree char *guarded = spreadsheet_would_run(id) ? g_strconcat("'", id, NULL) : NULL;
-    const char *text = guarded ? guarded : id;
+    g_autofree char *guarded = spreadsheet_would_run(name) ? g_strconcat("'", name, NULL) : NULL;
+    const char *text = guarded ? guarded : name;
     /* Semicolons and tabs too: some spreadsheets split on them. */
     if (strpbrk(text, ",;\"\t\r\n "))
         csv_fwrite(stream, text, strlen(text));
     else
         fputs(text, stream);
+}
+
+static void write_id(FILE *stream, const dataset *input, int64_t row)
+{
+    dataset_id_buffer buffer;
+    write_name(stream, dataset_id(input, row, &buffer));
+}
+
+/* Each cell but a line's first starts with its comma, and is empty for a -1. */
+static void write_id_cell(FILE *stream, const dataset *input, int64_t row)
+{
+    fputc(',', stream);
+    if (row >= 0)
+        write_id(stream, input, row);
+}
+
+static void write_index_cell(FILE *stream, int32_t index)
+{
+    fputc(',', stream);
+    if (index >= 0)
+        fprintf(stream, "%d", index);
 }
 
 void write_number_cell(FILE *stream, double value)
@@ -45,13 +65,22 @@ bool write_clusters(output_folder *folder, const dataset *input, const findings 
     fputs("id,cluster,confidence\n", stream);
     for (int64_t row = 0; row < found->rows && !ferror(stream); row++) {
         write_id(stream, input, row);
-        fputc(',', stream);
-        if (found->results.cluster[row] >= 0)
-            fprintf(stream, "%d", found->results.cluster[row]);
+        write_index_cell(stream, found->results.cluster[row]);
         write_number_cell(stream, found->results.confidence[row]);
         fputc('\n', stream);
     }
     return folder_end(folder, error);
+}
+
+static void write_pair(FILE *stream, const dataset *input, pair_audit pair)
+{
+    write_number_cell(stream, pair.match_probability);
+    write_id_cell(stream, input, pair.best_partner);
+    write_number_cell(stream, pair.unalignable);
+    write_id_cell(stream, input, pair.partner);
+    write_number_cell(stream, pair.partner_probability);
+    fprintf(stream, ",%s", corregen_finding_name(pair.finding));
+    write_index_cell(stream, pair.at_fault);
 }
 
 bool write_pairs(output_folder *folder, const dataset *input, const findings *found, GError **error)
@@ -59,17 +88,14 @@ bool write_pairs(output_folder *folder, const dataset *input, const findings *fo
     FILE *stream = folder_begin(folder, PAIRS_FILE, error);
     if (!stream)
         return false;
-    fputs("id,view,match_probability,best_partner,unalignable\n", stream);
+    fputs("id,view,match_probability,best_partner,unalignable,"
+          "partner,partner_probability,finding,at_fault\n",
+          stream);
     for (int64_t row = 0; row < found->rows && !ferror(stream); row++)
         for (int32_t view = 1; view < found->views; view++) {
-            pair_audit pair = findings_pair(found, row, view);
             write_id(stream, input, row);
-            fprintf(stream, ",%d", view);
-            write_number_cell(stream, pair.match_probability);
-            fputc(',', stream);
-            if (pair.best_partner >= 0)
-                write_id(stream, input, pair.best_partner);
-            write_number_cell(stream, pair.unalignable);
+            write_index_cell(stream, view);
+            write_pair(stream, input, findings_pair(found, row, view));
             fputc('\n', stream);
         }
     return folder_end(folder, error);

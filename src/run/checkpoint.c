@@ -88,8 +88,7 @@ static bool check_same_settings(const job *work, const corregen_settings *saved,
 {
     for (int32_t i = 0; i < corregen_setting_count(); i++) {
         const char *key = setting_at(i).key;
-        bool asked_for = request_gives(&work->asked, key) || !request_is_auto(&work->asked);
-        if (asked_for && !setting_is_about_the_machine(key) &&
+        if (!request_leaves_to_auto(&work->asked, key) && !setting_is_about_the_machine(key) &&
             !check_same_setting(work, saved, key, error))
             return false;
     }

@@ -76,11 +76,11 @@ pair_counts findings_count_pairs(const findings *found, int32_t view)
     return counts;
 }
 
-marker findings_marker(const findings *found, int32_t cluster, int32_t view, int64_t rank)
+cluster_marker findings_marker(const findings *found, int32_t cluster, int32_t view, int64_t rank)
 {
     const corregen_markers *markers = &found->markers;
     int64_t at = ((int64_t)cluster * found->views + view) * markers->count + rank;
-    return (marker){markers->feature[at], markers->effect[at], markers->mean_inside[at],
+    return (cluster_marker){markers->feature[at], markers->effect[at], markers->mean_inside[at],
                     markers->mean_outside[at]};
 }
 

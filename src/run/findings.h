@@ -49,15 +49,15 @@ typedef struct pair_counts {
 /* All 0 for view 0. */
 pair_counts findings_count_pairs(const findings *found, int32_t view);
 
-typedef struct marker {
+typedef struct cluster_marker {
     int64_t feature; /* -1 where the cluster has no further marker */
     double effect;
     double mean_inside;
     double mean_outside;
-} marker;
+} cluster_marker;
 
 /* `rank` runs from 0, the strongest, to markers.count - 1. */
-marker findings_marker(const findings *found, int32_t cluster, int32_t view, int64_t rank);
+cluster_marker findings_marker(const findings *found, int32_t cluster, int32_t view, int64_t rank);
 
 int64_t findings_unclustered(const findings *found);
 

@@ -1,4 +1,4 @@
-/* What fit, predict and evaluate share: the request, the input and the folder for the results. */
+/* What the commands that write results share: the request, the input and the folder. */
 #ifndef RUN_JOB_H
 #define RUN_JOB_H
 

@@ -23,6 +23,17 @@ bool setting_is_about_the_machine(const char *key)
     return g_strv_contains((const char *[]){"threads", "kernels", "blas_threads", NULL}, key);
 }
 
+bool setting_is_preprocessing(const char *key)
+{
+    return g_strv_contains((const char *[]){"preprocess", "empty_rows", NULL}, key);
+}
+
+bool setting_is_read_by_audit(const char *key)
+{
+    return setting_is_about_the_machine(key) || setting_is_preprocessing(key) ||
+           g_strv_contains((const char *[]){"seed", "reference_rows", NULL}, key);
+}
+
 static bool give(request *asked, const char *key, const char *value, GError **error)
 {
     if (!value)
@@ -93,4 +104,9 @@ bool request_gives(const request *asked, const char *key)
 bool request_is_auto(const request *asked)
 {
     return g_str_equal(asked->preset, "auto");
+}
+
+bool request_leaves_to_auto(const request *asked, const char *key)
+{
+    return request_is_auto(asked) && !request_gives(asked, key);
 }

@@ -17,9 +17,12 @@ void request_clear(request *asked);
 
 bool request_gives(const request *asked, const char *key);
 bool request_is_auto(const request *asked);
+bool request_leaves_to_auto(const request *asked, const char *key);
 
 /* Whether a setting says how to compute rather than what, so that a saved run does not fix it. */
 bool setting_is_about_the_machine(const char *key);
+bool setting_is_preprocessing(const char *key);
+bool setting_is_read_by_audit(const char *key);
 
 /* The setting at `index`, from 0 to corregen_setting_count() - 1. */
 corregen_setting setting_at(int32_t index);

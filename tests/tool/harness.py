@@ -17,6 +17,10 @@ PATIENCE = 300  # seconds; only a hang takes this long
 ROWS, CLASSES, SWAPPED = 300, 3, 60
 RESULTS = ["model.corregen", "clusters.csv", "embedding.npy", "pairs.csv"]
 ALL_RESULTS = [*RESULTS, "report.html", "summary.json"]
+PAIR_COLUMNS = (
+    "id,view,match_probability,best_partner,unalignable,"
+    "partner,partner_probability,finding,at_fault"
+)
 
 
 def small(**changes):

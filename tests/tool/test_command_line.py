@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from harness import ROOT, make_views, refusal, run, save_views, small, summary
 
-COMMANDS = ["fit", "predict", "evaluate", "inspect", "settings"]
+COMMANDS = ["fit", "audit", "predict", "evaluate", "inspect", "settings"]
 
 
 def test_help_names_every_command():
@@ -61,6 +61,9 @@ def test_settings_lists_what_a_fit_records(fitted):
         ("fit a b -k 3", "needs --out"),
         ("fit a b -k 3 --out", "--out"),
         ("fit -k 3 --out o", "no files"),
+        ("audit a b", "needs --out"),
+        ("audit a b -k 3 --out o", "unknown option '-k'"),
+        ("audit a b --set epochs=3 --out o", "epochs plays no part in an audit"),
         ("predict model --out o", "a model and then the views"),
         ("predict model a b -k 3 --out o", "--recluster"),
         ("predict model a b --set epochs=3 --out o", "fixes the setting epochs"),

@@ -14,6 +14,7 @@ from harness import (
     ALL_RESULTS,
     CLASSES,
     ENVIRONMENT,
+    PAIR_COLUMNS,
     RESULTS,
     ROWS,
     SWAPPED,
@@ -38,7 +39,7 @@ def test_the_files_and_their_columns(fitted):
     assert sorted(os.listdir(fitted.out)) == sorted(ALL_RESULTS)
     clusters, pairs = table(fitted.out / "clusters.csv"), table(fitted.out / "pairs.csv")
     assert ",".join(clusters[0]) == "id,cluster,confidence"
-    assert ",".join(pairs[0]) == "id,view,match_probability,best_partner,unalignable"
+    assert ",".join(pairs[0]) == PAIR_COLUMNS
     assert [row["id"] for row in clusters] == [str(i) for i in range(ROWS)]
     assert [(row["id"], row["view"]) for row in pairs] == [(str(i), "1") for i in range(ROWS)]
     assert all(0 <= float(row["confidence"]) <= 1 for row in clusters)

@@ -1,0 +1,39 @@
+#include "cli/interrupt.h"
+#include "commands/commands.h"
+#include "output/outcome.h"
+
+/* Refuses a setting that would be ignored. */
+static bool check_request(const request *asked, GError **error)
+{
+    for (int32_t i = 0; i < corregen_setting_count(); i++) {
+        const char *key = setting_at(i).key;
+        if (request_gives(asked, key) && !setting_is_read_by_audit(key))
+            return FAIL_USAGE(error, "the setting %s plays no part in an audit; it is for fit",
+                              key);
+    }
+    return true;
+}
+
+static bool audit(const arguments *args, GError **error)
+{
+    g_auto(job) work = {0};
+    g_auto(outcome) result = {0};
+    if (!job_init(&work, args, error) || !check_request(&work.asked, error) ||
+        !job_read(&work, args->files, error) || !outcome_init(&result, &work, OUTCOME_AUDIT, error))
+        return false;
+    interrupt_catch();
+    job_announce(&work);
+    corregen_status status =
+        corregen_audit_fit(work.data, work.asked.settings, NULL, &result.found.results, NULL);
+    return library_ok(status, error) && outcome_publish(&result, NULL, NULL, error);
+}
+
+const command audit_command = {
+    .name = "audit",
+    .synopsis = "VIEW... --out DIR",
+    .summary = "Find the wrong pairs and repair them, without clustering.",
+    .examples = "  corregen audit images.csv captions.csv --out checked\n"
+                "  corregen audit genotypes.csv liver.csv kidney.csv --out mixups\n",
+    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_PRESET,
+    .run = audit,
+};

@@ -1,0 +1,111 @@
+#include "output/digest.h"
+
+#include "report/report.h"
+
+enum {
+    CELLS_IN_LINE = 6
+};
+
+static double number_at(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+static const json_t *item_of(const json_t *summary, const char *key, size_t index)
+{
+    return json_array_get(json_object_get(summary, key), index);
+}
+
+static double number_of(const json_t *summary, const char *key, size_t index)
+{
+    return json_number_value(item_of(summary, key, index));
+}
+
+static size_t view_count(const json_t *summary)
+{
+    return json_array_size(json_object_get(summary, "views"));
+}
+
+static const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void print_heading(const json_t *summary)
+{
+    double samples = number_at(summary, "rows") - number_at(summary, "unclustered_rows");
+    double clusters = number_at(summary, "clusters");
+    printf("%.0f sample%s in ", samples, plural(samples));
+    if (clusters > 0)
+        printf("%.0f cluster%s", clusters, plural(clusters));
+    else
+        printf("%zu views", view_count(summary));
+    printf(" (%.1f s)\n", number_at(summary, "seconds"));
+}
+
+static void print_candidates(const json_t *candidates)
+{
+    if (json_array_size(candidates) == 0)
+        return;
+    printf("cluster counts tried, with scores (higher is better):");
+    for (size_t i = 0; i < json_array_size(candidates); i++) {
+        const json_t *candidate = json_array_get(candidates, i);
+        printf("%s%4.0f: %.3f", i % CELLS_IN_LINE ? "" : "\n", number_at(candidate, "clusters"),
+               number_at(candidate, "score"));
+    }
+    putchar('\n');
+}
+
+static void print_pairs(const json_t *summary, size_t view)
+{
+    double audited = number_of(summary, "audited_pairs", view);
+    if (audited == 0)
+        return;
+    printf("view %zu: %.0f of %.0f pairs look wrong; estimated mismatch rate %.1f%%", view,
+           number_of(summary, "suspect_pairs", view), audited,
+           100 * number_of(summary, "mismatch_rate", view));
+    const json_t *interval = item_of(summary, "mismatch_interval", view);
+    if (json_is_true(item_of(summary, "mismatch_rate_reliable", view)))
+        printf(" (90%% interval: %.1f%% to %.1f%%)\n",
+               100 * json_number_value(json_array_get(interval, 0)),
+               100 * json_number_value(json_array_get(interval, 1)));
+    else
+        puts(" (unreliable)");
+
+    for (int32_t finding = 0; finding < FINDING_KINDS; finding++) {
+        const char *name = corregen_finding_name(finding);
+        printf("%s %.0f %s", finding ? "," : " ",
+               number_at(item_of(summary, "finding_counts", view), name), name);
+    }
+    putchar('\n');
+}
+
+static void print_faults(const json_t *summary)
+{
+    for (size_t view = 0; view < view_count(summary); view++) {
+        double samples = number_of(summary, "at_fault_counts", view);
+        if (samples > 0)
+            printf("view %zu disagrees with all the others about %.0f sample%s\n", view, samples,
+                   plural(samples));
+    }
+}
+
+static void print_scores(const json_t *scores)
+{
+    if (scores)
+        printf("against the labels: ACC %.1f%%, NMI %.1f%%, ARI %.1f%%\n",
+               100 * number_at(scores, "acc"), 100 * number_at(scores, "nmi"),
+               100 * number_at(scores, "ari"));
+}
+
+void digest_print(const json_t *summary, const char *folder)
+{
+    print_heading(summary);
+    print_candidates(json_object_get(summary, "cluster_candidates"));
+    for (size_t view = 1; view < view_count(summary); view++)
+        print_pairs(summary, view);
+    print_faults(summary);
+    print_scores(json_object_get(summary, "scores"));
+    g_autofree char *report = g_build_filename(folder, REPORT_FILE, NULL);
+    printf("results are in %s; open %s\n", folder, report);
+}

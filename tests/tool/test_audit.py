@@ -1,0 +1,63 @@
+"""The audit command, and the repair that it shares with fit and predict."""
+
+import re
+from collections import Counter
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from harness import contents, run, save_tables, summary, table
+
+ROWS = 300
+FINDINGS = ["right", "moved", "duplicate", "wrong", "unfamiliar", "unsure", "absent"]
+MOVES = {3: 7, 7: 3, 10: 11, 11: 12, 12: 10}  # a swap and a cycle: sample -> where its row lies
+ABSENT = 20
+
+
+def telling_views(count):
+    """Views that share enough traits to tell each sample from all the others."""
+    random = np.random.default_rng(2)
+    traits = random.normal(size=(ROWS, 16))
+    noise = 0.2 * random.normal(size=(count, ROWS, 24))
+    return list(traits @ random.normal(size=(count, 16, 24)) + noise)
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    """The audit of two tables with MOVES and an absent row."""
+    folder = tmp_path_factory.mktemp("mixed")
+    views = telling_views(2)
+    views[1][list(MOVES.values())] = views[1][list(MOVES)]
+    views[1][ABSENT] = np.nan
+    files = save_tables(folder, views, [f"s{i}" for i in range(ROWS)])
+    done = run("audit", *files, "--out", folder / "out")
+    return SimpleNamespace(files=files, out=folder / "out", done=done)
+
+
+def test_both_summaries_count_each_finding(mixed):
+    found = Counter(pair["finding"] for pair in table(mixed.out / "pairs.csv"))
+    assert summary(mixed.out)["finding_counts"][1] == {name: found[name] for name in FINDINGS}
+    assert mixed.done.stdout.startswith("300 samples in 2 views")
+    assert ", ".join(f"{found[name]} {name}" for name in FINDINGS) in mixed.done.stdout
+
+
+def test_the_rate_has_an_interval(mixed):
+    record = summary(mixed.out)
+    low, high = record["mismatch_interval"][1]
+    assert 0 <= low <= record["mismatch_rate"][1] <= high < 0.2
+    printed = re.search(r"90% interval: (\S+)% to (\S+)%", mixed.done.stdout).groups()
+    assert list(map(float, printed)) == pytest.approx([100 * low, 100 * high], abs=0.051)
+
+
+def test_the_summary_has_only_what_an_audit_knows(mixed, tmp_path):
+    record = summary(mixed.out)
+    assert not {"clusters", "scores", "view_weights"} & set(record)
+    assert not {"epochs", "preprocess"} & set(record["settings"])
+    run("audit", *mixed.files, "--set", "preprocess=center", "--seed", 5, "--out", tmp_path)
+    settings = summary(tmp_path)["settings"]
+    assert (settings["preprocess"], settings["seed"]) == ("center", 5)
+
+
+def test_labels_change_nothing_in_an_audit(mixed, data, tmp_path):
+    run("audit", *mixed.files, "--labels", data.label_file, "--out", tmp_path)
+    assert contents(tmp_path, ["pairs.csv"]) == contents(mixed.out, ["pairs.csv"])
