@@ -48,6 +48,8 @@ static corregen_progress progress_of(const corregen_trainer *trainer)
 
 static bool check_replaceable(const checkpoint *saver, GError **error)
 {
+    if (!g_file_test(saver->path, G_FILE_TEST_IS_REGULAR))
+        return FAIL(error, "cannot replace %s: it is not a regular file", saver->path);
     g_autoptr(corregen_trainer) earlier = NULL;
     if (load(saver->work, saver->path, NULL, &earlier) != CORREGEN_OK)
         return FAIL(error, "%s exists and is no checkpoint of this data; remove it or name another",

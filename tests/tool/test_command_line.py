@@ -1,5 +1,6 @@
 """Help, and the refusal of wrong command lines and bad input."""
 
+import os
 import re
 
 import numpy as np
@@ -115,6 +116,12 @@ def test_files_after_a_double_dash(data, tmp_path):
 def test_a_folder_that_cannot_be_made(data):
     line = refusal(*data.fit, *small(), "--out", data.files[0] / "out")
     assert "Not a directory" in line
+
+
+def test_a_checkpoint_that_is_a_fifo(data, tmp_path):
+    os.mkfifo(tmp_path / "state")
+    line = refusal(*data.fit, "--checkpoint", tmp_path / "state", "--out", tmp_path / "out")
+    assert "not a regular file" in line
 
 
 def test_a_failed_write_to_standard_output_is_a_failure():
