@@ -1,8 +1,15 @@
+import signal
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from harness import CLASSES, SWAPPED, make_views, run, save_views, small
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_is_not_ignored():
+    """The tool would inherit that from a suite that runs in the background."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,11 @@
 """Runs the tool as a user does, on small generated data."""
 
 import csv
+import fcntl
 import json
 import os
+import re
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -97,6 +100,30 @@ def wait_until(condition, process):
         assert process.poll() is None, process.communicate()
         assert time.monotonic() < deadline
         time.sleep(0.001)
+
+
+def status_field(process, name):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return re.search(rf"{name}:\s*(\w+)", status)[1]
+
+
+def in_mask(process, mask, number):
+    return int(status_field(process, mask), 16) >> (number - 1) & 1
+
+
+def run_interrupted(*words, number=signal.SIGINT):
+    """Returns the last message. A full pipe holds the tool at its first until it has the signal."""
+    reader, writer = os.pipe()
+    os.write(writer, b"\n" * fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ))
+    process = start(*words, stderr=writer)
+    os.close(writer)
+    with open(reader) as errors:
+        wait_until(lambda: in_mask(process, "SigCgt", number), process)
+        wait_until(lambda: status_field(process, "State") == "S", process)
+        process.send_signal(number)
+        lines = errors.read().splitlines()
+    finish(process, status=1)
+    return lines[-1]
 
 
 def table(path):
