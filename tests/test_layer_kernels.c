@@ -172,9 +172,41 @@ START_TEST(norm_backward)
 }
 END_TEST
 
+static void check_row_products(trial t, int64_t rows, bool adds)
+{
+    const int64_t columns = t.other_size;
+    const int64_t inner = t.size;
+    const float *a = guarded_floats(rows * inner, -1, 1);
+    const float *b = guarded_floats(columns * inner, -1, 1);
+    const float *before = guarded_floats(rows * columns, -1, 1);
+    float *together = guarded_copy(before, rows * columns);
+    float *alone = guarded_copy(before, rows * columns);
+    t.kernels->row_products(&(cg_row_product){rows, columns, inner, a, b, together, columns, adds});
+    for (int64_t i = 0; i < rows; i++) {
+        t.kernels->row_products(&(cg_row_product){1, columns, inner, a + i * inner, b,
+                                                  alone + i * columns, columns, adds});
+        for (int64_t j = 0; j < columns; j++) {
+            double sum = adds ? before[i * columns + j] : 0;
+            for (int64_t k = 0; k < inner; k++)
+                sum += (double)a[i * inner + k] * b[j * inner + k];
+            ASSERT_NEAR(together[i * columns + j], sum, 1e-4);
+            ASSERT_NEAR(alone[i * columns + j], together[i * columns + j], 0);
+        }
+    }
+}
+
+START_TEST(row_products_are_the_same_alone)
+{
+    const trial t = begin_trial(_i);
+    check_row_products(t, 21, false);
+    check_row_products(t, 10, true);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
-    const TTest *tests[] = {adam, relu, column_moments, norm_forward, norm_backward};
+    const TTest *tests[] = {adam,         relu,          column_moments,
+                            norm_forward, norm_backward, row_products_are_the_same_alone};
     Suite *suite = suite_create("layer_kernels");
     for (int i = 0; i < COUNT_OF(tests); i++)
         add_trials(suite, tests[i]);

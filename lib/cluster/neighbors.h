@@ -6,8 +6,7 @@
 
 #define CG_MAX_NEIGHBORS 257
 
-/* Queries go through the products this many at a time. It is a multiple of every tile of OpenBLAS's
- * kernels, so a row's bits do not depend on where in a full block it stands. */
+/* Rows go through a model this many at a time, at most. */
 #define CG_BLOCK_ROWS 192
 
 typedef struct cg_search {
@@ -15,10 +14,16 @@ typedef struct cg_search {
     const uint16_t *tags; /* NULL, or a candidate counts only if it has all the required bits */
     uint16_t required;
     int64_t wanted;
-    float *scores; /* room for CG_BLOCK_ROWS x candidates */
+    float *scores; /* scratch for min(rows, CG_BLOCK_ROWS) x candidates */
 } cg_search;
 
-/* `found` is rows x wanted, nearest first, and -1 where the candidates run out. */
+/* The places of the `wanted` largest scores, largest first and the earlier of equals first, then -1
+ * where the scores above -infinity run out. */
+void cg_select_largest(const cg_kernels *kernels, const float *scores, int64_t count,
+                       int64_t wanted, int32_t *found);
+
+/* `found` is rows x wanted, nearest first, and -1 where the candidates run out. A query's answer
+ * does not depend on the other queries. */
 void cg_find_neighbors(const cg_device *device, const cg_search *search, const float *queries,
                        int64_t rows, int32_t *found);
 

@@ -20,18 +20,20 @@ const cg_setting_entry cg_setting_table[] = {
      .help = "The number of clusters; 0 lets the data choose."},
     {INTEGER(seed, 0, 0x1p53 - 1), .compact = "0", .help = "Seeds every random choice."},
     {INTEGER(threads, 0, CG_MAX_THREADS), .compact = "0", .runtime = true,
-     .help = "Threads to work on; 0 takes OpenMP's default."},
+     .help = "Threads to work on; 0 takes OMP_NUM_THREADS, or else the cores that the process may "
+             "use."},
     {CHOICE(kernels, "auto,portable,avx2,avx512"), .compact = "auto", .runtime = true,
      .help = "The version of the vector loops; auto takes the widest that the CPU runs."},
     {CHOICE(blas_threads, "single,host"), .compact = "single", .runtime = true,
      .help = "single runs OpenBLAS on one thread inside each of the library's own; host leaves "
              "OpenBLAS's thread count alone."},
 
-    {CHOICE(preprocess, "standardize,none,center,root,tfidf"), .shape = CG_LIST_OF_VIEWS,
+    {CHOICE(preprocess, "standardize,none,center,root,tfidf,counts"), .shape = CG_LIST_OF_VIEWS,
      .compact = "standardize",
      .help = "For each view, or one for all. standardize gives each column mean 0 and deviation 1; "
              "center gives the whole view one scale; root takes signed square roots first; tfidf "
-             "also weights them by their columns' rarity and scales each row to unit length."},
+             "also weights them by inverse document frequency and scales each row to unit length; "
+             "counts scales each row to the median total and takes log(1 + x)."},
     {INTEGER(components, 0, 1024), .shape = CG_LIST_OF_VIEWS, .compact = "0",
      .help = "Principal components to keep and partly whiten, for each view or one for all; 0 "
              "keeps the columns."},

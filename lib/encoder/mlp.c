@@ -4,6 +4,7 @@
 #include "core/numbers.h"
 #include "core/parallel.h"
 #include "kernels/blas.h"
+#include "kernels/products.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -156,8 +157,8 @@ void cg_mlp_forward(const cg_device *device, const cg_mlp *mlp, const float *par
     pass->rows = rows;
     for (int b = 0; b < mlp->blocks; b++) {
         const cg_block_layout *block = &mlp->block[b];
-        cg_product(device, CG_ABT, rows, block->outputs, block->inputs,
-                   b == 0 ? input : pass->scratch, parameters + block->weight, pass->linear[b]);
+        cg_row_products(device, rows, block->outputs, block->inputs, b == 0 ? input : pass->scratch,
+                        parameters + block->weight, pass->linear[b]);
         norm_job job = block_job(device, mlp, b, parameters, running, pass);
         if (!is_hidden(mlp, b))
             job.activations = output;

@@ -2,6 +2,7 @@
 
 #include "core/numbers.h"
 #include "kernels/blas.h"
+#include "kernels/products.h"
 
 #include <math.h>
 
@@ -39,7 +40,7 @@ static void layer_forward(const cg_device *device, layer l, const float *paramet
 {
     for (int64_t i = 0; i < rows; i++)
         cg_copy(output + i * l.outputs, parameters + l.bias, l.outputs);
-    cg_add_product(device, CG_ABT, rows, l.outputs, l.inputs, input, parameters + l.weight, output);
+    cg_add_row_products(device, rows, l.outputs, l.inputs, input, parameters + l.weight, output);
 }
 
 static void layer_gradient(const cg_device *device, layer l, const float *input, int64_t rows,

@@ -68,6 +68,18 @@ typedef struct cg_mixture_run {
     float *shares; /* components x CG_RUN */
 } cg_mixture_run;
 
+/* out = a b', or out += a b'; a is rows x inner, and b is columns x inner. */
+typedef struct cg_row_product {
+    int64_t rows;
+    int64_t columns;
+    int64_t inner;
+    const float *a;
+    const float *b;
+    float *out;
+    int64_t out_stride;
+    bool adds;
+} cg_row_product;
+
 /* A sparse row. */
 typedef struct cg_entries {
     int32_t *columns;
@@ -84,6 +96,8 @@ typedef struct cg_kernels {
     float (*squared_distance)(const float *x, const float *y, int64_t count);
     /* The first index whose value is above the threshold, or count. */
     int64_t (*first_above)(const float *x, int64_t count, float threshold);
+    /* A value that at least `wanted` of x reach, and seldom many more; it may be -infinity. */
+    float (*top_floor)(const float *x, int64_t count, int64_t wanted);
     /* Of a run: bit i says whether x[i] is below the threshold. */
     uint64_t (*bits_below)(const float *x, int64_t count, float threshold);
     /* out = factor * x */
@@ -96,6 +110,8 @@ typedef struct cg_kernels {
     float (*exp)(float *out, const float *x, float shift, float factor, int64_t count);
     /* sums += factor * x */
     void (*accumulate)(double *sums, const float *x, double factor, int64_t count);
+
+    void (*row_products)(const cg_row_product *product);
 
     void (*adam)(const cg_adam_rule *rule, float *values, const float *gradient,
                  float *first_moment, float *second_moment, int64_t count);

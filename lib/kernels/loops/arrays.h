@@ -61,11 +61,48 @@ static float maximum(const float *x, int64_t count)
 static int64_t first_above(const float *x, int64_t count, float threshold)
 {
     int64_t at = 0;
-    while (at + LANES <= count && !lane_bits(load(x + at, LANES) > threshold))
-        at += LANES;
+    for (; at + LANES <= count; at += LANES) {
+        const uint64_t above = lane_bits(load(x + at, LANES) > threshold);
+        if (above)
+            return at + cg_lowest_bit(above);
+    }
     while (at < count && !(x[at] > threshold))
         at++;
     return at;
+}
+
+/* The values are dealt into groups; the wanted-th largest of the groups' maxima is the answer. */
+static float top_floor(const float *x, int64_t count, int64_t wanted)
+{
+    enum {
+        GROUP_STEP = 32,
+        MOST_GROUPS = 512
+    };
+    const int64_t groups = cg_min(cg_divide_up(2 * wanted, GROUP_STEP) * GROUP_STEP, MOST_GROUPS);
+    if (wanted > groups || count < groups)
+        return -INFINITY;
+    float maxima[MOST_GROUPS];
+    for (int64_t g = 0; g < groups; g += GROUP_STEP) {
+        floats largest[GROUP_STEP / LANES];
+        UNROLLED
+        for (int64_t v = 0; v < GROUP_STEP / LANES; v++)
+            largest[v] = splat(-INFINITY);
+        for (int64_t at = g; at + GROUP_STEP <= count; at += groups) {
+            UNROLLED
+            for (int64_t v = 0; v < GROUP_STEP / LANES; v++)
+                largest[v] = larger(load(x + at + v * LANES, LANES), largest[v]);
+        }
+        memcpy(maxima + g, largest, sizeof largest);
+    }
+    floats bound = splat(-INFINITY);
+    for (int64_t g = 0; g < groups; g += LANES) {
+        const floats own = load(maxima + g, LANES);
+        flags reached = {0};
+        for (int64_t other = 0; other < groups; other++)
+            reached -= maxima[other] >= own;
+        bound = choose(reached >= (int32_t)wanted, larger(own, bound), bound);
+    }
+    return lane_maximum(bound);
 }
 
 static uint64_t bits_below(const float *x, int64_t count, float threshold)

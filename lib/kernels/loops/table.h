@@ -5,6 +5,7 @@
 #include "kernels/loops/arrays.h"
 #include "kernels/loops/distances.h"
 #include "kernels/loops/layers.h"
+#include "kernels/loops/products.h"
 #include "kernels/loops/sinkhorn.h"
 #include "kernels/loops/sparse.h"
 
@@ -15,12 +16,12 @@
         .bits_below = bits_below, .scale = scale, .combine = combine, .multiply = multiply,        \
         .exp = exponentiate, .accumulate = accumulate, .adam = adam, .relu = relu,                 \
         .relu_backward = relu_backward, .column_moments = column_moments,                          \
-        .norm_forward = norm_forward, .norm_backward = norm_backward,                              \
-                                                                                                   \
-        .sinkhorn_sweep = sinkhorn_sweep, .sinkhorn_divide = sinkhorn_divide,                      \
-        .panel_distances = panel_distances, .loosen_bounds = loosen_bounds,                        \
-        .mixture_shares = mixture_shares, .weighted_moments = weighted_moments,                    \
-        .sparse_project = sparse_project, .sparse_scatter = sparse_scatter                         \
+        .norm_forward = norm_forward, .norm_backward = norm_backward, .top_floor = top_floor,      \
+        .row_products = row_products, .sinkhorn_sweep = sinkhorn_sweep,                            \
+        .sinkhorn_divide = sinkhorn_divide, .panel_distances = panel_distances,                    \
+        .loosen_bounds = loosen_bounds, .mixture_shares = mixture_shares,                          \
+        .weighted_moments = weighted_moments, .sparse_project = sparse_project,                    \
+        .sparse_scatter = sparse_scatter                                                           \
     }
 
 #endif

@@ -12,11 +12,13 @@
 #include <immintrin.h>
 #define NATIVE_MAX        _mm512_max_ps
 #define NATIVE_SQRT       _mm512_sqrt_ps
+#define NATIVE_FMA        _mm512_fmadd_ps
 #define NATIVE_BITS(mask) _mm512_test_epi32_mask((__m512i)(mask), (__m512i)(mask))
 #elif LANES == 8 && defined(__AVX2__)
 #include <immintrin.h>
 #define NATIVE_MAX        _mm256_max_ps
 #define NATIVE_SQRT       _mm256_sqrt_ps
+#define NATIVE_FMA        _mm256_fmadd_ps
 #define NATIVE_BITS(mask) _mm256_movemask_ps((__m256)(mask))
 #elif LANES == 4 && defined(__SSE2__)
 #include <emmintrin.h>
@@ -25,9 +27,10 @@
 #define NATIVE_BITS(mask) _mm_movemask_ps((__m128)(mask))
 #elif LANES == 4 && defined(__aarch64__)
 #include <arm_neon.h>
-#define NATIVE_MAX        vmaxq_f32
-#define NATIVE_SQRT       vsqrtq_f32
-#define NATIVE_BITS(mask) vaddvq_u32((uint32x4_t)(mask) & (uint32x4_t){1, 2, 4, 8})
+#define NATIVE_MAX          vmaxq_f32
+#define NATIVE_SQRT         vsqrtq_f32
+#define NATIVE_FMA(x, y, z) vfmaq_f32(z, x, y)
+#define NATIVE_BITS(mask)   vaddvq_u32((uint32x4_t)(mask) & (uint32x4_t){1, 2, 4, 8})
 #endif
 
 typedef float floats __attribute__((vector_size(LANES * sizeof(float))));
@@ -137,6 +140,16 @@ INLINE uint64_t lane_bits(flags mask)
     return bits;
 }
 #endif
+
+/* x * y + z. A compiler is free to fuse the plain expression in one loop and not in another. */
+INLINE floats multiply_add(floats x, floats y, floats z)
+{
+#ifdef NATIVE_FMA
+    return NATIVE_FMA(x, y, z);
+#else
+    return x * y + z;
+#endif
+}
 
 INLINE float lane_sum(floats x)
 {

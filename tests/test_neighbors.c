@@ -1,0 +1,156 @@
+/* The neighbour search, against sorting every distance. */
+#include "cluster/neighbors.h"
+#include "support/owned.h"
+#include "support/samples.h"
+#include "support/settings.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    POINTS = 333,
+    QUERIES = 70,
+    COLUMNS = 7
+};
+
+typedef struct answers {
+    int64_t *neighbors;
+    float *distances;
+} answers;
+
+static answers search(const corregen_matrix *points, const corregen_matrix *queries, int32_t count,
+                      corregen_metric metric, const corregen_settings *settings)
+{
+    const int64_t cells = (queries ? queries : points)->rows * count;
+    const answers found = {SCRATCH(int64_t, cells), zeros(cells)};
+    ASSERT_OK(corregen_neighbors(points, queries, count, metric, settings, NULL, found.neighbors,
+                                 found.distances));
+    return found;
+}
+
+static double distance(const float *x, const float *y, corregen_metric metric)
+{
+    double xx = 0;
+    double xy = 0;
+    double yy = 0;
+    for (int d = 0; d < COLUMNS; d++) {
+        xx += (double)x[d] * x[d];
+        xy += (double)x[d] * y[d];
+        yy += (double)y[d] * y[d];
+    }
+    return metric == CORREGEN_COSINE ? 1 - xy / sqrt(xx * yy) : sqrt(xx - 2 * xy + yy);
+}
+
+static int rising(const void *first, const void *second)
+{
+    const float a = *(const float *)first;
+    const float b = *(const float *)second;
+    return (a > b) - (a < b);
+}
+
+static void assert_nearest(int kernels, corregen_metric metric, int32_t count)
+{
+    const float *points = random_floats((int64_t)POINTS * COLUMNS, 1);
+    const float *queries = random_floats((int64_t)QUERIES * COLUMNS, 2);
+    const answers found =
+        search(matrix_of(points, POINTS, COLUMNS), matrix_of(queries, QUERIES, COLUMNS), count,
+               metric, settings_for(kernels, "threads=2"));
+    for (int64_t i = 0; i < QUERIES; i++) {
+        float all[POINTS];
+        float named[POINTS];
+        for (int64_t j = 0; j < POINTS; j++)
+            all[j] = (float)distance(queries + i * COLUMNS, points + j * COLUMNS, metric);
+        for (int64_t k = 0; k < count; k++)
+            named[k] = all[found.neighbors[i * count + k]];
+        qsort(all, POINTS, sizeof *all, rising);
+        ASSERT_CLOSE(named, all, count, 1e-5);
+        ASSERT_CLOSE(found.distances + i * count, all, count, 1e-5);
+    }
+}
+
+START_TEST(finds_the_nearest)
+{
+    const int32_t counts[] = {1, 15, 100, POINTS};
+    for (int c = 0; c < COUNT_OF(counts); c++) {
+        assert_nearest(_i, CORREGEN_EUCLIDEAN, counts[c]);
+        assert_nearest(_i, CORREGEN_COSINE, counts[c]);
+    }
+}
+END_TEST
+
+START_TEST(a_row_is_not_its_own_neighbor_and_the_points_run_out)
+{
+    const float line[] = {1e6F, 1e6F + 3, 1e6F, 1e6F + 1};
+    const answers found = search(matrix_of(line, 4, 1), NULL, 5, CORREGEN_EUCLIDEAN, NULL);
+    const int64_t neighbors[] = {2, 3, 1, -1, -1, 3, 0, 2, -1, -1};
+    const float distances[] = {0, 1, 3, INFINITY, INFINITY, 2, 3, 3, INFINITY, INFINITY};
+    ASSERT_SAME_BITS(found.neighbors, neighbors, 10);
+    ASSERT_SAME_BITS(found.distances, distances, 10);
+}
+END_TEST
+
+START_TEST(equal_points_come_in_order)
+{
+    const corregen_matrix *same = matrix_of(zeros(POINTS), POINTS, 1);
+    const int64_t neighbors[] = {1, 2, 3, 0, 2, 3};
+    for (corregen_metric metric = CORREGEN_EUCLIDEAN; metric <= CORREGEN_COSINE; metric++)
+        ASSERT_SAME_BITS(search(same, NULL, 3, metric, settings_for(_i, "")).neighbors, neighbors,
+                         6);
+}
+END_TEST
+
+START_TEST(storage_does_not_matter)
+{
+    const corregen_matrix *points = random_matrix(POINTS, COLUMNS, 3);
+    const answers plain = search(points, NULL, 4, CORREGEN_EUCLIDEAN, NULL);
+    const answers stored = search(stored_as(points, (layout)_i), NULL, 4, CORREGEN_EUCLIDEAN, NULL);
+    ASSERT_SAME_BITS(stored.neighbors, plain.neighbors, (int64_t)4 * POINTS);
+}
+END_TEST
+
+START_TEST(bad_input_is_named)
+{
+    const corregen_matrix *points = random_matrix(5, 2, 1);
+    const corregen_metric metric = CORREGEN_EUCLIDEAN;
+    ASSERT_FAILS(corregen_neighbors(points, NULL, 0, metric, NULL, NULL, NULL, NULL),
+                 CORREGEN_ERROR_ARGUMENT, "count");
+    ASSERT_FAILS(corregen_neighbors(points, NULL, 1, (corregen_metric)2, NULL, NULL, NULL, NULL),
+                 CORREGEN_ERROR_ARGUMENT, "metric");
+    ASSERT_FAILS(
+        corregen_neighbors(points, random_matrix(5, 3, 1), 1, metric, NULL, NULL, NULL, NULL),
+        CORREGEN_ERROR_ARGUMENT, "the queries");
+    const float huge[] = {0, 0, 1e30F, 0};
+    ASSERT_FAILS(corregen_neighbors(matrix_of(huge, 2, 2), NULL, 1, metric, NULL, NULL, NULL, NULL),
+                 CORREGEN_ERROR_NUMERIC, "row 1 of the points");
+}
+END_TEST
+
+START_TEST(only_tagged_candidates_count)
+{
+    float values[POINTS];
+    uint16_t tags[POINTS];
+    for (int j = 0; j < POINTS; j++) {
+        values[j] = (float)j;
+        tags[j] = j % 100 == 0 ? 3 : 1;
+    }
+    const cg_device device = {.kernels = cg_best_kernels(), .threads = 1};
+    const cg_search tagged = {{values, POINTS, 1}, tags, 2, 5, zeros((int64_t)2 * POINTS)};
+    int32_t found[10];
+    cg_find_neighbors(&device, &tagged, (const float[]){1, -1}, 2, found);
+    const int32_t expected[] = {300, 200, 100, 0, -1, 0, 100, 200, 300, -1};
+    ASSERT_SAME_BITS(found, expected, 10);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("neighbors");
+    TCase *all = add_case(suite, "search");
+    add_kernel_test(all, finds_the_nearest);
+    add_kernel_test(all, equal_points_come_in_order);
+    tcase_add_test(all, a_row_is_not_its_own_neighbor_and_the_points_run_out);
+    tcase_add_loop_test(all, storage_does_not_matter, 0, LAYOUT_COUNT);
+    tcase_add_test(all, bad_input_is_named);
+    tcase_add_test(all, only_tagged_candidates_count);
+    return suite;
+}
