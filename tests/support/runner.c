@@ -14,8 +14,6 @@ TCase *add_case(Suite *suite, const char *name)
     return test_case;
 }
 
-/* Check forks each test, and libgomp hangs in a child forked after it has run. So nothing that
- * computes may be called here or in test_suite(). */
 int main(void)
 {
     SRunner *runner = srunner_create(test_suite());
