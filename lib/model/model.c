@@ -5,34 +5,24 @@
 
 #include <inttypes.h>
 
-int64_t cg_joined_columns(const corregen_model *model)
-{
-    int64_t columns = 0;
-    for (int view = 0; view < model->learned.views; view++)
-        columns += cg_feature_columns(model, view);
-    return columns;
-}
+static const cg_stage *const chains[][CG_STAGES] = {
+    [CG_CLUSTERING_PAPER] = {&cg_describe, &cg_audit_pairs, &cg_fuse_predicted, &cg_embed_as_fused,
+                             &cg_assign_kmeans},
+    [CG_CLUSTERING_GRAPH] = {&cg_describe, &cg_audit_pairs, &cg_fuse_trusted, &cg_embed_by_graph,
+                             &cg_assign_kmeans}};
 
-void cg_described_allocate(cg_described *described, const corregen_model *model, int64_t rows,
-                           cg_arena *arena)
+const cg_stage *const *cg_model_chain(const corregen_model *model)
 {
-    described->rows = rows;
-    for (int view = 0; view < model->learned.views; view++) {
-        described->features[view] =
-            CG_NEW_TABLE(arena, float, rows, cg_feature_columns(model, view));
-        if (!cg_uses_graph(model))
-            described->predictions[view] =
-                CG_NEW_TABLE(arena, float, rows, cg_feature_columns(model, view));
-    }
+    return chains[cg_model_values(model)->clustering];
 }
 
 corregen_status cg_model_check_data(const corregen_model *model, const corregen_data *data)
 {
     CG_REQUIRE(model);
     CG_TRY(cg_data_check_readable(data));
-    if (data->views != model->learned.views)
+    if (data->views != model->views)
         return CG_FAIL(CORREGEN_ERROR_DATA, "the data has %d views, but the model was fitted on %d",
-                       data->views, model->learned.views);
+                       data->views, model->views);
     for (int view = 0; view < data->views; view++)
         if (data->columns[view] != model->columns[view])
             return CG_FAIL(CORREGEN_ERROR_DATA,
@@ -44,17 +34,22 @@ corregen_status cg_model_check_data(const corregen_model *model, const corregen_
 corregen_status corregen_model_describe(const corregen_model *model, corregen_model_info *info)
 {
     CG_REQUIRE(model);
-    const corregen_model_info description = {.views = model->learned.views,
-                                             .clusters = (int32_t)model->clusters,
-                                             .clusters_found = (int32_t)model->clusters_found,
-                                             .candidate_count = (int32_t)model->candidate_count,
-                                             .candidates = model->candidates,
-                                             .candidate_scores = model->candidate_scores,
+    const cg_assignment *assignment = &model->assignment;
+    const corregen_model_info description = {.views = model->views,
+                                             .clusters = (int32_t)assignment->clusters,
+                                             .clusters_found = (int32_t)assignment->clusters_found,
+                                             .candidate_count =
+                                                 (int32_t)assignment->candidate_count,
+                                             .candidates = assignment->candidates,
+                                             .candidate_scores = assignment->candidate_scores,
                                              .columns = model->columns,
-                                             .embedding_columns = model->embedding_columns,
-                                             .centers = model->centers,
-                                             .reference_rows = model->reference.rows,
-                                             .settings = &model->learned.settings};
+                                             .embedding_columns = model->embedding.columns,
+                                             .centers = assignment->centers,
+                                             .reference_rows = model->references,
+                                             .settings = &model->settings,
+                                             .view_weights = model->fusion.view_weights,
+                                             .stability = assignment->stability,
+                                             .unsupported = (int32_t)assignment->unsupported};
     return CG_EXPORT(info, &description);
 }
 

@@ -2,139 +2,69 @@
 #include "core/abi.h"
 #include "core/error.h"
 #include "core/numbers.h"
-#include "encoder/predictor.h"
 #include "model/model.h"
 #include "storage/container.h"
 #include "storage/streams.h"
 
-typedef struct model_file {
-    corregen_model *model;
-    cg_bytes host_states[CORREGEN_MAX_VIEWS];
-    corregen_callbacks callbacks; /* for loading */
-} model_file;
-
-static corregen_model *model_of(void *owner)
-{
-    return ((model_file *)owner)->model;
-}
-
 static void settings_fields(cg_archive *archive, void *owner)
 {
-    cg_archive_settings(archive, &model_of(owner)->learned.settings);
+    cg_archive_settings(archive, &((cg_model_file *)owner)->model->settings);
 }
 
-static void transform_fields(cg_archive *archive, void *owner)
+static void stage_fields(cg_archive *archive, cg_model_file *file, int place)
 {
-    corregen_model *model = model_of(owner);
-    int64_t views = model->learned.views;
-    cg_archive_integer(archive, &views, 2, CORREGEN_MAX_VIEWS);
-    for (int view = 0; view < views; view++)
-        cg_transform_fields(archive, &model->learned.transforms[view]);
-    if (!archive->loading)
-        return;
-    model->learned.views = (int)views;
-    for (int view = 0; view < views; view++)
-        model->columns[view] = model->learned.transforms[view].inputs;
+    cg_model_chain(file->model)[place]->fields(archive, file);
 }
 
-static void lay_out_network(cg_archive *archive, const model_file *file, int view,
-                            bool saved_by_host)
+static void describe_fields(cg_archive *archive, void *file)
 {
-    const cg_settings *settings = cg_model_values(file->model);
-    cg_network *network = &file->model->learned.networks[view];
-    network->inputs = cg_transform_outputs(&file->model->learned.transforms[view]);
-    network->dimensions = settings->embedding;
-    network->max_host_rows = settings->batch_size;
-    archive->status =
-        cg_import_host_encoder(&file->callbacks, view, &network->ops, &network->hosts);
-    if (cg_archive_ok(archive))
-        archive->status = cg_check_encoder_owner(view, saved_by_host, network->hosts);
-    if (cg_archive_ok(archive) && !network->hosts &&
-        cg_mlp_lay_out(&network->mlp, settings, network->inputs) != CORREGEN_OK)
-        cg_archive_refuse(archive, "a network is past the limit of parameters");
+    stage_fields(archive, file, CG_DESCRIBE);
 }
 
-static void network_fields(cg_archive *archive, void *owner)
+static void audit_fields(cg_archive *archive, void *file)
 {
-    model_file *file = owner;
-    for (int view = 0; view < file->model->learned.views; view++) {
-        cg_network *network = &file->model->learned.networks[view];
-        int64_t hosts = network->hosts;
-        cg_archive_integer(archive, &hosts, 0, 1);
-        if (archive->loading && cg_archive_ok(archive))
-            lay_out_network(archive, file, view, hosts);
-        cg_archive_blob(archive, &file->host_states[view]);
-        CG_ARCHIVE_TABLE(archive, network->parameters, 1, network->mlp.parameter_count);
-        CG_ARCHIVE_TABLE(archive, network->statistics, 1, network->mlp.statistic_count);
-        CG_ARCHIVE_TABLE(archive, network->predictor, 1,
-                         cg_predictor_parameter_count(network->dimensions));
-    }
+    stage_fields(archive, file, CG_AUDIT);
 }
 
-static void audit_fields(cg_archive *archive, void *owner)
+static void fuse_fields(cg_archive *archive, void *file)
 {
-    corregen_model *model = model_of(owner);
-    cg_audit *audit = &model->audit;
-    cg_archive_integer(archive, &audit->references, 1, cg_model_values(model)->reference_rows);
-    CG_ARCHIVE_TABLE(archive, audit->presence, 1, audit->references);
-    if (archive->loading)
-        audit->views = model->learned.views;
-    if (cg_has_sketches(model))
-        cg_audit_fields(archive, audit, model->learned.transforms);
-    if (archive->loading)
-        model->reference = (cg_described){
-            .rows = audit->references, .presence = audit->presence, .trust = audit->trust};
+    stage_fields(archive, file, CG_FUSE);
 }
 
-static void reference_fields(cg_archive *archive, void *owner)
+static void embed_fields(cg_archive *archive, void *file)
 {
-    corregen_model *model = model_of(owner);
-    cg_described *reference = &model->reference;
-    for (int view = 0; view < model->learned.views; view++) {
-        CG_ARCHIVE_TABLE(archive, reference->features[view], reference->rows,
-                         cg_feature_columns(model, view));
-        if (!cg_uses_graph(model))
-            CG_ARCHIVE_TABLE(archive, reference->predictions[view], reference->rows,
-                             cg_feature_columns(model, view));
-    }
-    if (cg_uses_graph(model))
-        CG_ARCHIVE_TABLE(archive, model->joined, reference->rows, cg_joined_columns(model));
+    stage_fields(archive, file, CG_EMBED);
 }
 
-static void cluster_fields(cg_archive *archive, void *owner)
+static void assign_fields(cg_archive *archive, void *file)
 {
-    corregen_model *model = model_of(owner);
-    const int64_t joined = cg_joined_columns(model);
-    cg_archive_integer(archive, &model->embedding_columns, cg_uses_graph(model) ? 1 : joined,
-                       joined);
-    cg_archive_integer(archive, &model->clusters, 1, CORREGEN_MAX_CLUSTERS);
-    cg_archive_integer(archive, &model->clusters_found, 1, model->clusters);
-    CG_ARCHIVE_TABLE(archive, model->centers, model->clusters, model->embedding_columns);
-    cg_archive_integer(archive, &model->candidate_count, 0, CG_MAX_CANDIDATES);
-    cg_archive_bytes(archive, model->candidates,
-                     (size_t)model->candidate_count * sizeof *model->candidates);
-    cg_archive_bytes(archive, model->candidate_scores,
-                     (size_t)model->candidate_count * sizeof *model->candidate_scores);
-    if (cg_uses_graph(model)) {
-        cg_archive_integer(archive, &model->neighbors, 1, CG_MAX_NEIGHBORS);
-        CG_ARCHIVE_TABLE(archive, model->anchors, model->reference.rows, model->embedding_columns);
-    }
+    stage_fields(archive, file, CG_ASSIGN);
 }
+
+static const cg_section version_1_sections[] = {{"SETS", 1, settings_fields, CG_REQUIRED},
+                                                {"PREP", 1, cg_preprocessing_fields, CG_REQUIRED},
+                                                {"NETS", 1, cg_network_fields, CG_REQUIRED},
+                                                {"AUDT", 1, audit_fields, CG_REQUIRED},
+                                                {"REFS", 1, cg_version_1_references, CG_REQUIRED},
+                                                {"CLUS", 1, cg_version_1_clusters, CG_REQUIRED}};
 
 static const cg_section sections[] = {
-    {"SETS", 1, settings_fields, CG_REQUIRED},  {"PREP", 2, transform_fields, CG_REQUIRED},
-    {"NETS", 1, network_fields, CG_REQUIRED},   {"AUDT", 2, audit_fields, CG_REQUIRED},
-    {"REFS", 1, reference_fields, CG_REQUIRED}, {"CLUS", 1, cluster_fields, CG_REQUIRED}};
+    {"SETS", 1, settings_fields, CG_REQUIRED}, {"DESC", 2, describe_fields, CG_REQUIRED},
+    {"AUDT", 2, audit_fields, CG_REQUIRED},    {"FUSE", 1, fuse_fields, CG_REQUIRED},
+    {"EMBD", 1, embed_fields, CG_REQUIRED},    {"ASGN", 1, assign_fields, CG_REQUIRED}};
 
-static const cg_file_format format = {"model", "CORREGNM", sections, CG_LENGTH(sections), NULL};
+static const cg_file_format version_1 = {"model", "CORREGNM", version_1_sections,
+                                         CG_LENGTH(version_1_sections), NULL};
+static const cg_file_format format = {"model", "CORREGNM", sections, CG_LENGTH(sections),
+                                      &version_1};
 
 static corregen_status save_with(const corregen_model *model, cg_arena *scratch,
                                  const corregen_writer *writer)
 {
-    model_file file = {.model = (corregen_model *)model}; /* saving only reads */
-    for (int view = 0; view < model->learned.views; view++)
-        if (model->learned.networks[view].hosts)
-            CG_TRY(cg_host_encoder_save(&model->learned.networks[view].ops, scratch,
+    cg_model_file file = {.model = (corregen_model *)model}; /* saving only reads */
+    for (int view = 0; view < model->views; view++)
+        if (model->description.networks[view].hosts)
+            CG_TRY(cg_host_encoder_save(&model->description.networks[view].ops, scratch,
                                         &file.host_states[view]));
     return cg_container_save(&format, &file, writer);
 }
@@ -187,17 +117,17 @@ corregen_status corregen_model_save_memory(const corregen_model *model, void *bu
     return CORREGEN_OK;
 }
 
-static corregen_status restore(model_file *file, const cg_origin *origin,
+static corregen_status restore(cg_model_file *file, const cg_origin *origin,
                                const corregen_callbacks *callbacks, cg_buffer *bytes)
 {
-    const cg_learned *learned = &file->model->learned;
+    const cg_network *networks = file->model->description.networks;
     if (callbacks)
         CG_TRY(CG_IMPORT(&file->callbacks, callbacks));
     CG_TRY(cg_read_origin(origin, format.magic, bytes));
     CG_TRY(cg_container_load(&format, cg_buffer_bytes(bytes), file, &file->model->arena));
-    for (int view = 0; view < learned->views; view++)
-        if (learned->networks[view].hosts)
-            CG_TRY(cg_host_encoder_load(&learned->networks[view].ops, file->host_states[view]));
+    for (int view = 0; view < file->model->views; view++)
+        if (networks[view].hosts)
+            CG_TRY(cg_host_encoder_load(&networks[view].ops, file->host_states[view]));
     return CORREGEN_OK;
 }
 
@@ -206,7 +136,7 @@ static corregen_status load(cg_origin origin, const corregen_callbacks *callback
 {
     CG_CLEAR_OUTPUT(model);
     corregen_status status = CORREGEN_OK;
-    model_file file = {.model = cg_handle_create(allocator, sizeof *file.model, &status)};
+    cg_model_file file = {.model = cg_handle_create(allocator, sizeof *file.model, &status)};
     if (!file.model)
         return status;
     cg_buffer bytes = {.arena = cg_arena_like(&file.model->arena)};

@@ -12,15 +12,14 @@ corregen_status cg_fetch_rows(corregen_trainer *trainer, int view, const int64_t
 {
     const cg_view_state *v = &trainer->views[view];
     if (v->prepared) {
-        const int64_t width = v->transform.components;
+        const int64_t width = v->transform->components;
         for (int64_t i = 0; i < count; i++)
             cg_copy(v->target_input + i * width, v->prepared + rows[i] * width, width);
         return CORREGEN_OK;
     }
     cg_rows raw;
     CG_TRY(cg_data_read(trainer->data, view, rows, count, trainer->places, &raw));
-    cg_transform_rows(&trainer->device, &v->transform, &raw, &trainer->row_scratch,
-                      v->target_input);
+    cg_transform_rows(&trainer->device, v->transform, &raw, &trainer->row_scratch, v->target_input);
     return CORREGEN_OK;
 }
 
@@ -32,7 +31,7 @@ static int64_t usable(int64_t count)
 
 static void feed_both_networks(const cg_view_state *v)
 {
-    cg_copy(v->online_input, v->target_input, v->count * cg_transform_outputs(&v->transform));
+    cg_copy(v->online_input, v->target_input, v->count * cg_transform_outputs(v->transform));
 }
 
 static void drop_pending_step(corregen_trainer *trainer)
@@ -77,7 +76,7 @@ static corregen_status take_batch(corregen_trainer *trainer, int view, const cor
     cg_rows online;
     CG_TRY(cg_import(&batch, sizeof batch, hosts, "a view's batch"));
     CG_TRY(cg_matrix_import_shaped(&online.matrix, batch.features, "a batch's features", 0,
-                                   trainer->max_batch, v->transform.inputs));
+                                   trainer->max_batch, v->transform->inputs));
     const int64_t given = online.matrix.rows;
     CG_TRY(check_row_numbers(trainer, view, batch.rows, given));
     CG_TRY(cg_rows_check(&online, view, batch.rows, trainer->places));
@@ -85,7 +84,7 @@ static corregen_status take_batch(corregen_trainer *trainer, int view, const cor
     if (batch.target_features) {
         CG_TRY(cg_matrix_import_shaped(&target.matrix, batch.target_features,
                                        "a batch's target features", given, given,
-                                       v->transform.inputs));
+                                       v->transform->inputs));
         CG_TRY(cg_rows_check(&target, view, batch.rows, trainer->target_places));
     }
 
@@ -98,10 +97,10 @@ static corregen_status take_batch(corregen_trainer *trainer, int view, const cor
     }
     target.places = online.places;
     v->count = online.count = target.count = usable(kept);
-    cg_transform_rows(&trainer->device, &v->transform, &target, &trainer->row_scratch,
+    cg_transform_rows(&trainer->device, v->transform, &target, &trainer->row_scratch,
                       v->target_input);
     if (batch.target_features)
-        cg_transform_rows(&trainer->device, &v->transform, &online, &trainer->row_scratch,
+        cg_transform_rows(&trainer->device, v->transform, &online, &trainer->row_scratch,
                           v->online_input);
     else
         feed_both_networks(v);

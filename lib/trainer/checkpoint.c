@@ -60,11 +60,13 @@ static void position_fields(cg_archive *archive, void *owner)
 
 static void transform_fields(cg_archive *archive, void *owner)
 {
-    const corregen_trainer *trainer = ((checkpoint *)owner)->trainer;
+    corregen_trainer *trainer = ((checkpoint *)owner)->trainer;
+    if (archive->loading)
+        trainer->survey.preprocessed = true;
     for (int view = 0; view < trainer->data->views; view++) {
         cg_view_state *v = &trainer->views[view];
-        cg_transform_fields(archive, &v->transform);
-        if (v->transform.inputs != trainer->data->columns[view])
+        cg_transform_fields(archive, v->transform);
+        if (v->transform->inputs != trainer->data->columns[view])
             cg_archive_refuse(archive, "a view's preprocessing has the wrong width");
         int64_t hosts = v->hosts_encoder;
         cg_archive_integer(archive, &hosts, 0, 1);
@@ -81,7 +83,7 @@ static void allocate_networks(cg_archive *archive, corregen_trainer *trainer)
     for (const cg_view_state *v = trainer->views; v < trainer->views + trainer->data->views; v++) {
         cg_mlp mlp = {0};
         if (!v->hosts_encoder)
-            (void)cg_mlp_lay_out(&mlp, settings, cg_transform_outputs(&v->transform));
+            (void)cg_mlp_lay_out(&mlp, settings, cg_transform_outputs(v->transform));
         parameters += mlp.parameter_count + cg_predictor_parameter_count(settings->embedding);
     }
     if ((size_t)parameters > archive->unread.count / (3 * sizeof(float)))

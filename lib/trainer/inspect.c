@@ -78,7 +78,7 @@ corregen_status corregen_trainer_embed(corregen_trainer *trainer, int32_t view,
     const cg_network_scratch scratch = {&v->encoder.pass[CORREGEN_TARGET], v->hidden};
     cg_rows rows = {.places = trainer->places};
     CG_TRY(cg_matrix_import_shaped(&rows.matrix, features, "the features", 0, CORREGEN_MAX_ROWS,
-                                   v->transform.inputs));
+                                   v->transform->inputs));
     for (int64_t first = 0; first < rows.matrix.rows; first += trainer->max_batch) {
         rows.count = cg_min(trainer->max_batch, rows.matrix.rows - first);
         for (int64_t i = 0; i < rows.count; i++) {
@@ -87,7 +87,7 @@ corregen_status corregen_trainer_embed(corregen_trainer *trainer, int32_t view,
                 cg_matrix_check_row(&rows.matrix, first + i, "the features", first + i, &summary));
             trainer->places[i] = summary.present ? first + i : -1;
         }
-        cg_transform_rows(&trainer->device, &v->transform, &rows, &trainer->row_scratch,
+        cg_transform_rows(&trainer->device, v->transform, &rows, &trainer->row_scratch,
                           v->target_input);
         CG_TRY(cg_network_embed(&trainer->device, &network, &scratch, v->target_input, rows.count,
                                 v->z.raw, v->p.raw));

@@ -30,7 +30,7 @@ static corregen_status run_encoder(const corregen_trainer *trainer, int64_t view
     const cg_settings *settings = cg_trainer_values(trainer);
     cg_view_state *v = &trainer->views[view];
     const corregen_encoder_ops *ops = &v->ops;
-    const int64_t width = cg_transform_outputs(&v->transform);
+    const int64_t width = cg_transform_outputs(v->transform);
     v->encoder.dropout = step_stream(trainer, CG_RANDOM_DROPOUT, view);
     if (settings->input_noise > 0) {
         cg_random random = step_stream(trainer, CG_RANDOM_INPUT_NOISE, view);

@@ -4,7 +4,6 @@
 #include "core/abi.h"
 #include "core/error.h"
 #include "core/numbers.h"
-#include "data/transform_fit.h"
 #include "encoder/predictor.h"
 
 enum {
@@ -34,7 +33,7 @@ cg_network cg_trainer_network(const corregen_trainer *trainer, int view)
     const cg_view_state *v = &trainer->views[view];
     return (cg_network){.hosts = v->hosts_encoder,
                         .ops = v->ops,
-                        .inputs = cg_transform_outputs(&v->transform),
+                        .inputs = cg_transform_outputs(v->transform),
                         .dimensions = cg_trainer_values(trainer)->embedding,
                         .max_host_rows = cg_trainer_values(trainer)->batch_size,
                         .mlp = v->encoder.mlp,
@@ -73,6 +72,7 @@ corregen_status cg_trainer_begin(corregen_trainer *trainer, const corregen_data 
         CG_TRY(CG_IMPORT(&trainer->callbacks, callbacks));
     for (int view = 0; view < data->views; view++) {
         cg_view_state *v = &trainer->views[view];
+        v->transform = &trainer->survey.transforms[view];
         CG_TRY(cg_import_host_encoder(&trainer->callbacks, view, &v->ops, &v->hosts_encoder));
         if (v->hosts_encoder && !(v->ops.backward && v->ops.update && v->ops.momentum_update))
             return CG_FAIL(
@@ -81,29 +81,6 @@ corregen_status cg_trainer_begin(corregen_trainer *trainer, const corregen_data 
                 view);
     }
     trainer->callbacks.encoders = NULL; /* the host's array need not outlive the create */
-    return CORREGEN_OK;
-}
-
-static corregen_status fit_transforms(corregen_trainer *trainer, cg_arena *scratch)
-{
-    const cg_settings *settings = cg_trainer_values(trainer);
-    const corregen_data *data = trainer->data;
-    cg_sample sample;
-    if (data->presence)
-        CG_TRY(cg_sample_draw(data, CG_TRANSFORM_ROWS, (uint64_t)settings->seed, scratch, &sample));
-    for (int view = 0; view < data->views; view++) {
-        cg_transform *transform = &trainer->views[view].transform;
-        CG_TRY(cg_transform_allocate(
-            transform, (int64_t)cg_for_view(&settings->preprocess, view), data->columns[view],
-            (int64_t)cg_for_view(&settings->components, view), &trainer->arena));
-        const cg_sampled_view sampled = {&trainer->device, &sample, view, &trainer->row_scratch,
-                                         scratch};
-        if (data->presence)
-            CG_TRY(cg_transform_fit(transform, &sampled, (uint64_t)settings->seed));
-        else if (transform->kind != CG_PREPROCESS_NONE || transform->components > 0)
-            return CG_FAIL(CORREGEN_ERROR_SETTING,
-                           "data without a read callback needs preprocess=none and components=0");
-    }
     return CORREGEN_OK;
 }
 
@@ -123,8 +100,8 @@ static void allocate_batch(corregen_trainer *trainer, cg_view_state *v)
     const int64_t rows = trainer->max_batch;
     const int64_t dimensions = cg_trainer_values(trainer)->embedding;
     v->rows = CG_NEW(arena, int64_t, rows);
-    v->online_input = CG_NEW_TABLE(arena, float, rows, cg_transform_outputs(&v->transform));
-    v->target_input = CG_NEW_TABLE(arena, float, rows, cg_transform_outputs(&v->transform));
+    v->online_input = CG_NEW_TABLE(arena, float, rows, cg_transform_outputs(v->transform));
+    v->target_input = CG_NEW_TABLE(arena, float, rows, cg_transform_outputs(v->transform));
     v->mass = CG_NEW(arena, float, rows);
     v->z = allocate_queries(rows, dimensions, arena);
     v->p = allocate_queries(rows, dimensions, arena);
@@ -146,7 +123,7 @@ static corregen_status prepare_all_rows(corregen_trainer *trainer, int view)
 {
     const corregen_data *data = trainer->data;
     cg_view_state *v = &trainer->views[view];
-    const int64_t components = v->transform.components;
+    const int64_t components = v->transform->components;
     if (!data->in_memory || components == 0 || data->rows * components > MOST_PREPARED_CELLS)
         return CORREGEN_OK;
     v->prepared = CG_NEW_TABLE(&trainer->arena, float, data->rows, components);
@@ -156,7 +133,7 @@ static corregen_status prepare_all_rows(corregen_trainer *trainer, int view)
         cg_rows rows;
         CG_TRY(cg_data_read_run(data, view, first, cg_min(CG_READ_ROWS, data->rows - first), places,
                                 &rows));
-        cg_transform_rows(&trainer->device, &v->transform, &rows, &trainer->row_scratch,
+        cg_transform_rows(&trainer->device, v->transform, &rows, &trainer->row_scratch,
                           v->prepared + first * components);
     }
     return CORREGEN_OK;
@@ -169,7 +146,7 @@ static corregen_status allocate_view(corregen_trainer *trainer, int view)
     cg_view_state *v = &trainer->views[view];
     if (!v->hosts_encoder) {
         CG_TRY(cg_encoder_init(&v->encoder, &trainer->view_device, settings, view,
-                               cg_transform_outputs(&v->transform), trainer->max_batch, true,
+                               cg_transform_outputs(v->transform), trainer->max_batch, true,
                                arena));
         v->ops = cg_encoder_ops(&v->encoder);
     }
@@ -197,12 +174,13 @@ corregen_status cg_trainer_allocate(corregen_trainer *trainer)
     return CORREGEN_OK;
 }
 
-static corregen_status set_up(corregen_trainer *trainer, const corregen_data *data,
-                              const corregen_callbacks *callbacks)
+corregen_status cg_trainer_set_up(corregen_trainer *trainer, const corregen_data *data,
+                                  const corregen_callbacks *callbacks)
 {
     CG_TRY(cg_trainer_begin(trainer, data, callbacks));
-    cg_arena scratch = cg_arena_like(&trainer->arena);
-    CG_TRY(cg_arena_release(&scratch, fit_transforms(trainer, &scratch)));
+    const cg_surveyor surveyor = {&trainer->device, cg_trainer_values(trainer), data,
+                                  &trainer->arena};
+    CG_TRY(cg_survey_preprocess(&trainer->survey, &surveyor));
     return cg_trainer_allocate(trainer);
 }
 
@@ -218,7 +196,7 @@ corregen_status corregen_trainer_create(const corregen_settings *settings,
     if (!made)
         return status;
     made->settings = cg_settings_snapshot(settings);
-    status = set_up(made, data, callbacks);
+    status = cg_trainer_set_up(made, data, callbacks);
     *trainer = cg_handle_keep(made, status);
     return status;
 }

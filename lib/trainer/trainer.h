@@ -6,6 +6,7 @@
 #include "encoder/encoder.h"
 #include "marginal/gmm.h"
 #include "model/network.h"
+#include "model/survey.h"
 #include "trainer/objective.h"
 
 /* Embeddings that take a gradient: as the network gives them, and at unit length. */
@@ -17,9 +18,9 @@ typedef struct cg_queries {
 } cg_queries;
 
 typedef struct cg_view_state {
-    cg_transform transform;
-    float *prepared; /* NULL, or every row after the transform */
-    float *weights;  /* for each row of the data */
+    cg_transform *transform; /* the survey's */
+    float *prepared;         /* NULL, or every row after the transform */
+    float *weights;          /* for each row of the data */
 
     bool hosts_encoder;
     corregen_encoder_ops ops;
@@ -70,6 +71,7 @@ struct corregen_trainer {
     cg_device device;
     cg_device view_device; /* one thread, where the views run side by side */
     cg_view_state *views;
+    cg_survey survey;
 
     int64_t max_batch;
     int64_t epoch_rows;
@@ -99,6 +101,9 @@ static inline const cg_settings *cg_trainer_values(const corregen_trainer *train
 corregen_status cg_trainer_begin(corregen_trainer *trainer, const corregen_data *data,
                                  const corregen_callbacks *callbacks);
 corregen_status cg_trainer_allocate(corregen_trainer *trainer);
+/* All three, for a new handle with its settings, and perhaps with a survey of the data. */
+corregen_status cg_trainer_set_up(corregen_trainer *trainer, const corregen_data *data,
+                                  const corregen_callbacks *callbacks);
 corregen_status cg_trainer_check_between_steps(const corregen_trainer *trainer, const char *action);
 corregen_status cg_trainer_check_view(const corregen_trainer *trainer, int32_t view);
 cg_network cg_trainer_network(const corregen_trainer *trainer, int view);

@@ -1,5 +1,5 @@
-/* `auto`: concrete settings from a sample of the data. docs/auto.md gives each choice's reason. */
-#include "audit/audit.h"
+#include "fit/auto.h"
+
 #include "core/error.h"
 #include "core/numbers.h"
 #include "data/transform_fit.h"
@@ -25,7 +25,9 @@ typedef struct chooser {
     cg_device device;
     cg_sample sample;
     cg_row_scratch row_scratch;
-    cg_arena arena;
+    cg_arena scratch;
+    cg_survey *survey;
+    cg_surveyor surveyor;
 } chooser;
 
 /* Later choices build on the host's own values, where it has set any. */
@@ -40,7 +42,8 @@ static corregen_status choose_preprocessing(chooser *c)
     const corregen_data *data = c->sample.data;
     c->wish.preprocess.count = c->wish.components.count = data->views;
     for (int view = 0; view < data->views; view++) {
-        const cg_sampled_view sampled = {&c->device, &c->sample, view, &c->row_scratch, &c->arena};
+        const cg_sampled_view sampled = {&c->device, &c->sample, view, &c->row_scratch,
+                                         &c->scratch};
         int64_t kind = 0;
         CG_TRY(cg_transform_choose(&sampled, &kind));
         c->wish.preprocess.items[view] = (double)kind;
@@ -74,20 +77,14 @@ static double in_hundredths(double value)
  * matching of clusters that is sharp but wrong. */
 static corregen_status choose_by_mismatch(chooser *c)
 {
-    const corregen_data *data = c->sample.data;
-    cg_settings values = *settle(c);
-    values.audit = CG_AUDIT_ON;
-    cg_transform inputs[CORREGEN_MAX_VIEWS] = {{0}};
-    for (int view = 0; view < data->views; view++)
-        inputs[view].inputs = data->columns[view];
-    cg_audit audit;
-    CG_TRY(cg_audit_start(&audit, &c->sample, &c->arena));
-    CG_TRY(cg_audit_fit(&audit, &c->device, &values, &c->sample, inputs, &c->arena));
+    const cg_audit *audit = &c->survey->audit;
+    CG_TRY(cg_survey_preprocess(c->survey, &c->surveyor));
+    CG_TRY(cg_survey_audit(c->survey, &c->surveyor));
     double sum = 0;
     int count = 0;
-    for (int view = 1; view < data->views; view++) {
-        sum += audit.audited[view].rate;
-        count += cg_is_audited(&audit, view);
+    for (int view = 1; view < audit->views; view++) {
+        sum += audit->audited[view].rate;
+        count += cg_is_audited(audit, view);
     }
     const double rate = count > 0 ? sum / count : c->wish.rho;
     c->wish.rho = in_hundredths(fmin(fmax(rate, LEAST_RHO), LARGEST_RHO));
@@ -102,10 +99,11 @@ static corregen_status choose(chooser *c, const corregen_data *data)
     c->wish.clustering = CG_CLUSTERING_GRAPH;
     const cg_settings *values = settle(c);
     CG_TRY(cg_device_init(&c->device, values));
-    CG_TRY(cg_sample_draw(data, CG_TRANSFORM_ROWS, (uint64_t)values->seed, &c->arena, &c->sample));
+    CG_TRY(
+        cg_sample_draw(data, CG_TRANSFORM_ROWS, (uint64_t)values->seed, &c->scratch, &c->sample));
     CG_TRY(cg_check_clusters(values, data));
-    cg_row_scratch_allocate(&c->row_scratch, 1, data, &c->arena);
-    CG_TRY(cg_arena_status(&c->arena));
+    cg_row_scratch_allocate(&c->row_scratch, 1, data, &c->scratch);
+    CG_TRY(cg_arena_status(&c->scratch));
     CG_TRY(choose_preprocessing(c));
     choose_schedule(c, data->smallest_shard);
     const bool needs_rate = !cg_settings_is_set_by_host(&c->settings, "rho") ||
@@ -113,14 +111,24 @@ static corregen_status choose(chooser *c, const corregen_data *data)
     return needs_rate ? choose_by_mismatch(c) : CORREGEN_OK;
 }
 
+corregen_status cg_choose_settings(corregen_settings *settings, const corregen_data *data,
+                                   cg_survey *survey, cg_arena *arena)
+{
+    chooser c = {.settings = cg_settings_snapshot(settings),
+                 .wish = cg_settings_values(NULL),
+                 .scratch = cg_arena_like(arena),
+                 .survey = survey,
+                 .surveyor = {&c.device, &c.settings.values, data, arena}};
+    CG_TRY(cg_arena_release(&c.scratch, choose(&c, data)));
+    cg_settings_adopt(settings, &c.wish);
+    return CORREGEN_OK;
+}
+
 corregen_status corregen_settings_auto(corregen_settings *settings, const corregen_data *data)
 {
     CG_REQUIRE(settings);
     CG_REQUIRE(data);
-    chooser c = {.settings = cg_settings_snapshot(settings),
-                 .wish = cg_settings_values(NULL),
-                 .arena = cg_arena_like(&data->arena)};
-    CG_TRY(cg_arena_release(&c.arena, choose(&c, data)));
-    cg_settings_adopt(settings, &c.wish);
-    return CORREGEN_OK;
+    cg_survey survey = {0};
+    cg_arena arena = cg_arena_like(&data->arena);
+    return cg_arena_release(&arena, cg_choose_settings(settings, data, &survey, &arena));
 }

@@ -1,8 +1,30 @@
-/* From a trainer to a model, and the whole fit in one call. */
+/* From data to a trainer, from a trainer to a model, and the whole fit in one call. */
 #include "core/abi.h"
 #include "core/error.h"
+#include "fit/auto.h"
 #include "model/model.h"
 #include "trainer/trainer.h"
+
+corregen_status corregen_trainer_create_auto(const corregen_settings *settings,
+                                             const corregen_data *data,
+                                             const corregen_callbacks *callbacks,
+                                             const corregen_allocator *allocator,
+                                             corregen_trainer **trainer)
+{
+    CG_CLEAR_OUTPUT(trainer);
+    CG_REQUIRE(data);
+    corregen_status status = CORREGEN_OK;
+    corregen_trainer *made = cg_handle_create(allocator, sizeof *made, &status);
+    if (!made)
+        return status;
+    made->settings = cg_settings_snapshot(settings);
+    if (!made->settings.chosen)
+        status = cg_choose_settings(&made->settings, data, &made->survey, &made->arena);
+    if (status == CORREGEN_OK)
+        status = cg_trainer_set_up(made, data, callbacks);
+    *trainer = cg_handle_keep(made, status);
+    return status;
+}
 
 corregen_status corregen_trainer_finish(corregen_trainer *trainer, const corregen_results *results,
                                         corregen_model **model)
@@ -11,26 +33,23 @@ corregen_status corregen_trainer_finish(corregen_trainer *trainer, const correge
         *model = NULL;
     CG_TRY(cg_trainer_check_between_steps(trainer, "finish"));
     CG_TRY(cg_share_statistics(trainer));
-    cg_learned learned = {.settings = trainer->settings, .views = trainer->data->views};
-    for (int view = 0; view < learned.views; view++) {
-        learned.transforms[view] = trainer->views[view].transform;
+    cg_learned learned = {.settings = trainer->settings, .survey = &trainer->survey};
+    for (int view = 0; view < trainer->data->views; view++) {
         learned.networks[view] = cg_trainer_network(trainer, view);
         /* The model is built beside the trainer, which makes this the peak of a run's memory. */
         const cg_encoder *encoder = &trainer->views[view].encoder;
         cg_mlp_pass_vacate(&encoder->pass[CORREGEN_ONLINE], &encoder->mlp, trainer->max_batch,
                            &trainer->arena);
     }
-    return cg_model_build(&learned, false, trainer->data, &trainer->arena, results, model);
+    return cg_model_build(&learned, trainer->data, &trainer->arena, results, model);
 }
 
-static corregen_status fit_data(const corregen_data *data, corregen_settings *settings,
+static corregen_status fit_data(const corregen_data *data, const corregen_settings *settings,
                                 const corregen_allocator *allocator,
                                 const corregen_results *results, corregen_model **model)
 {
-    if (!settings->chosen)
-        CG_TRY(corregen_settings_auto(settings, data));
     corregen_trainer *trainer = NULL;
-    CG_TRY(corregen_trainer_create(settings, data, NULL, allocator, &trainer));
+    CG_TRY(corregen_trainer_create_auto(settings, data, NULL, allocator, &trainer));
     corregen_status status = corregen_trainer_run(trainer);
     if (status == CORREGEN_OK)
         status = corregen_trainer_finish(trainer, results, model);

@@ -1,7 +1,5 @@
-/* Clustering the joined reference rows, and choosing the cluster count if the host gave none. */
+/* Embedding the fused rows by their neighbour graph. */
 #include "cluster/graph.h"
-#include "cluster/kmeans.h"
-#include "cluster/silhouette.h"
 #include "core/error.h"
 #include "core/numbers.h"
 #include "kernels/blas.h"
@@ -14,9 +12,8 @@ enum {
     LEAST_NEIGHBORS = 4,
     CLUSTER_TO_NEIGHBORHOOD = 4, /* a neighbourhood must lie well inside one cluster */
     SPARE_AXES = 16,
-    LARGEST_CANDIDATE = 100,
-    LEAST_ROWS_OF_A_CANDIDATE = 8, /* in each cluster, on average */
-    NEIGHBORS_TO_COUNT = 20        /* a coarser graph, so that a clump is not taken for a cluster */
+    NEIGHBORS_TO_COUNT = 20,
+    CLUSTERS_TO_COUNT = 24
 };
 
 #define ROUNDING        1e-8F /* a squared distance from the mean that whitening must not blow up */
@@ -27,16 +24,12 @@ typedef struct layout {
     const cg_device *device;
     cg_arena *scratch;
     cg_points joined;
-    cg_points plain; /* what a silhouette is measured on */
-    int32_t *cluster;
 
     /* With clustering=graph. */
     cg_graph graph;
     float *smoothed; /* centred */
     float *averaged;
-    float *axes; /* one a row, the strongest first */
-    float *anchors;
-    float *embedding;
+    float *axes;   /* one a row, the strongest first */
     double *eigen; /* a square matrix, its eigenvalues and LAPACK's work */
 } layout;
 
@@ -52,8 +45,6 @@ static corregen_status link_neighbors(layout *l)
     l->smoothed = CG_NEW_TABLE(l->scratch, float, rows, columns);
     l->averaged = CG_NEW_TABLE(l->scratch, float, rows, columns);
     l->axes = CG_NEW_TABLE(l->scratch, float, columns, columns);
-    l->anchors = CG_NEW_TABLE(l->scratch, float, rows, columns);
-    l->embedding = CG_NEW_TABLE(l->scratch, float, rows, columns);
     l->eigen = CG_NEW_TABLE(l->scratch, double, columns + 4, columns);
     CG_TRY(cg_arena_status(l->scratch));
     cg_find_neighbors(l->device, &search, l->joined.values, rows, lists);
@@ -128,89 +119,74 @@ static corregen_status smooth(layout *l, int64_t neighbors)
     center_smoothed(l);
     average_neighborhoods(l, &(cg_points){l->smoothed, rows, columns}, l->averaged);
     CG_TRY(find_axes(l));
-    cg_unit_rows(l->device->kernels, l->averaged, rows, columns, l->averaged, NULL);
-    l->plain.values = l->averaged;
     return CORREGEN_OK;
 }
 
-/* The rows as k-means gets them for this many clusters. */
-static cg_points embed_for(const layout *l, int64_t clusters)
-{
-    if (!cg_uses_graph(l->model))
-        return l->joined;
-    const int64_t rows = l->joined.rows;
-    const int64_t columns = cg_min(l->joined.columns, 2 * clusters + SPARE_AXES);
-    cg_product(l->device, CG_ABT, rows, columns, l->joined.columns, l->smoothed, l->axes,
-               l->anchors);
-    average_neighborhoods(l, &(cg_points){l->anchors, rows, columns}, l->embedding);
-    cg_unit_rows(l->device->kernels, l->embedding, rows, columns, l->embedding, NULL);
-    return (cg_points){l->embedding, rows, columns};
-}
-
-static corregen_status run_kmeans(const layout *l, cg_points points, int64_t clusters,
-                                  cg_clustering *result)
-{
-    const cg_settings *settings = cg_model_values(l->model);
-    const cg_kmeans_task task = {.points = points,
-                                 .clusters = clusters,
-                                 .spherical = true,
-                                 .starts = settings->kmeans_starts,
-                                 .max_rounds = settings->kmeans_rounds,
-                                 .seed = (uint64_t)settings->seed};
-    return cg_kmeans(l->device, &task, l->scratch, result);
-}
-
-/* The silhouette is measured before whitening, which would favour tiny clumps. */
-static corregen_status choose_count(layout *l)
-{
-    corregen_model *model = l->model;
-    const int64_t largest =
-        cg_max(2, cg_min(LARGEST_CANDIDATE, l->joined.rows / LEAST_ROWS_OF_A_CANDIDATE));
-    if (cg_uses_graph(model))
-        CG_TRY(smooth(l, fitting_neighbors(l, NEIGHBORS_TO_COUNT, 2)));
-    double best = -INFINITY;
-    for (int64_t k = 2; k <= largest; k += k < 20 ? 1 : k / 5) {
-        cg_clustering result = {.cluster = l->cluster};
-        double score = 0;
-        CG_TRY(run_kmeans(l, embed_for(l, k), k, &result));
-        CG_TRY(cg_silhouette(l->device, &l->plain, l->cluster, k, l->scratch, &score));
-        model->candidates[model->candidate_count] = (int32_t)k;
-        model->candidate_scores[model->candidate_count++] = score;
-        if (k == 2 || score > best) {
-            best = score;
-            model->clusters = k;
-        }
-    }
-    return CORREGEN_OK;
-}
-
-corregen_status cg_find_centers(corregen_model *model, const cg_device *device, const float *joined,
-                                cg_arena *scratch)
+static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena *scratch)
 {
     const cg_settings *settings = cg_model_values(model);
-    const cg_points points = {joined, model->reference.rows, cg_joined_columns(model)};
-    layout l = {model,  device, scratch,
-                points, points, .cluster = CG_NEW(scratch, int32_t, points.rows)};
-    CG_TRY(cg_arena_status(scratch));
-    if (cg_uses_graph(model))
-        CG_TRY(link_neighbors(&l));
-    model->clusters = settings->clusters;
-    if (model->clusters == 0)
-        CG_TRY(choose_count(&l));
-    if (cg_uses_graph(model))
-        CG_TRY(smooth(&l, fitting_neighbors(&l, settings->neighbors, model->clusters)));
-
-    const cg_points embedding = embed_for(&l, model->clusters);
-    model->embedding_columns = embedding.columns;
-    model->neighbors = l.graph.neighbors;
-    model->centers = CG_NEW_TABLE(&model->arena, float, model->clusters, embedding.columns);
-    model->anchors =
-        CG_NEW_TABLE(&model->arena, float, l.anchors ? points.rows : 0, embedding.columns);
+    cg_embedding *embedding = &model->embedding;
+    const int64_t rows = model->references;
+    const int64_t fused = model->fusion.columns;
+    layout l = {.model = model,
+                .device = &fitting->device,
+                .scratch = scratch,
+                .joined = {fitting->reference.fused, rows, fused}};
+    const int64_t clusters = settings->clusters;
+    CG_TRY(link_neighbors(&l));
+    CG_TRY(smooth(&l, fitting_neighbors(&l, clusters ? settings->neighbors : NEIGHBORS_TO_COUNT,
+                                        clusters ? clusters : 2)));
+    const int64_t columns = embedding->columns =
+        cg_min(fused, 2 * (clusters ? clusters : CLUSTERS_TO_COUNT) + SPARE_AXES);
+    embedding->neighbors = l.graph.neighbors;
+    embedding->fused = CG_NEW_TABLE(&model->arena, float, rows, fused);
+    embedding->positions = CG_NEW_TABLE(&model->arena, float, rows, columns);
     CG_TRY(cg_arena_status(&model->arena));
-    if (l.anchors)
-        cg_copy(model->anchors, l.anchors, points.rows * embedding.columns);
-    cg_clustering result = {.centers = model->centers};
-    CG_TRY(run_kmeans(&l, embedding, model->clusters, &result));
-    model->clusters_found = result.report.clusters_found;
+    float *out = fitting->reference.embedding = CG_NEW_TABLE(fitting->arena, float, rows, columns);
+    CG_TRY(cg_arena_status(fitting->arena));
+    cg_copy(embedding->fused, l.joined.values, rows * fused);
+    cg_product(l.device, CG_ABT, rows, columns, fused, l.smoothed, l.axes, embedding->positions);
+    average_neighborhoods(&l, &(cg_points){embedding->positions, rows, columns}, out);
+    cg_unit_rows(l.device->kernels, out, rows, columns, out, NULL);
     return CORREGEN_OK;
 }
+
+static corregen_status open_pass(const corregen_model *model, cg_pass *pass, void **neighbors)
+{
+    pass->block.embedding =
+        CG_NEW_TABLE(pass->arena, float, pass->capacity, model->embedding.columns);
+    *neighbors = CG_NEW_TABLE(pass->arena, int32_t, pass->capacity, model->embedding.neighbors);
+    return cg_arena_status(pass->arena);
+}
+
+static corregen_status apply(const corregen_model *model, cg_pass *pass, void *workspace)
+{
+    const cg_embedding *embedding = &model->embedding;
+    const cg_flow *block = &pass->block;
+    const cg_points positions = {embedding->positions, model->references, embedding->columns};
+    const cg_search search = {{embedding->fused, model->references, model->fusion.columns},
+                              .wanted = embedding->neighbors,
+                              .scores = pass->scores};
+    int32_t *neighbors = workspace;
+    cg_find_neighbors(&pass->device, &search, block->fused, block->rows, neighbors);
+    for (int64_t i = 0; i < block->rows; i++)
+        cg_average_rows(pass->device.kernels, &positions, neighbors + i * search.wanted,
+                        block->presence[i] ? search.wanted : 0,
+                        block->embedding + i * positions.columns);
+    cg_unit_rows(pass->device.kernels, block->embedding, block->rows, positions.columns,
+                 block->embedding, NULL);
+    return CORREGEN_OK;
+}
+
+static void fields(cg_archive *archive, cg_model_file *file)
+{
+    const corregen_model *model = file->model;
+    cg_embedding *embedding = &file->model->embedding;
+    cg_archive_integer(archive, &embedding->columns, 1, model->fusion.columns);
+    cg_archive_integer(archive, &embedding->neighbors, 1, CG_MAX_NEIGHBORS);
+    CG_ARCHIVE_TABLE(archive, embedding->fused, model->references, model->fusion.columns);
+    CG_ARCHIVE_TABLE(archive, embedding->positions, model->references, embedding->columns);
+}
+
+const cg_stage cg_embed_by_graph = {
+    .name = "embed", .fit = fit, .open = open_pass, .apply = apply, .fields = fields};

@@ -1,0 +1,27 @@
+/* The last stage: the nearest centre, and a confidence. */
+#ifndef CG_MODEL_ASSIGN_H
+#define CG_MODEL_ASSIGN_H
+
+#include "model/stage.h"
+
+#define CG_MAX_CANDIDATES 64
+
+typedef struct cg_assignment {
+    int64_t clusters;
+    int64_t clusters_found;
+    float *centers;
+    double *stability;
+    int64_t unsupported;
+
+    /* The cluster counts that were tried. */
+    int64_t candidate_count;
+    int32_t candidates[CG_MAX_CANDIDATES];
+    double candidate_scores[CG_MAX_CANDIDATES];
+} cg_assignment;
+
+extern const cg_stage cg_assign_kmeans;
+
+/* The stage's fields that format version 1 has too. */
+void cg_center_fields(cg_archive *archive, corregen_model *model);
+
+#endif

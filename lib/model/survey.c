@@ -1,0 +1,81 @@
+#include "model/survey.h"
+
+#include "core/error.h"
+#include "data/transform_fit.h"
+
+static void transform_fields(cg_archive *archive, void *transform)
+{
+    cg_transform_fields(archive, transform);
+}
+
+corregen_status cg_transform_clone(const cg_transform *original, cg_transform *copy,
+                                   cg_arena *arena)
+{
+    *copy = (cg_transform){0};
+    return cg_archive_clone(transform_fields, original, copy, arena);
+}
+
+static corregen_status fit_transforms(cg_survey *survey, const cg_surveyor *surveyor, bool refit,
+                                      cg_arena *scratch)
+{
+    const uint64_t seed = (uint64_t)surveyor->settings->seed;
+    cg_sample sample;
+    cg_row_scratch row_scratch;
+    CG_TRY(cg_sample_draw(surveyor->data, CG_TRANSFORM_ROWS, seed, scratch, &sample));
+    cg_row_scratch_allocate(&row_scratch, surveyor->device->threads, surveyor->data, scratch);
+    CG_TRY(cg_arena_status(scratch));
+    for (int view = 0; view < surveyor->data->views; view++) {
+        const cg_sampled_view sampled = {surveyor->device, &sample, view, &row_scratch, scratch};
+        cg_transform *transform = &survey->transforms[view];
+        CG_TRY(refit ? cg_transform_refit(transform, &sampled)
+                     : cg_transform_fit(transform, &sampled, seed));
+    }
+    survey->preprocessed = true;
+    return CORREGEN_OK;
+}
+
+corregen_status cg_survey_preprocess(cg_survey *survey, const cg_surveyor *surveyor)
+{
+    const cg_settings *settings = surveyor->settings;
+    const corregen_data *data = surveyor->data;
+    if (survey->preprocessed)
+        return CORREGEN_OK;
+    for (int view = 0; view < data->views; view++) {
+        cg_transform *transform = &survey->transforms[view];
+        CG_TRY(cg_transform_allocate(
+            transform, (int64_t)cg_for_view(&settings->preprocess, view), data->columns[view],
+            (int64_t)cg_for_view(&settings->components, view), surveyor->arena));
+        if (!data->presence && (transform->kind != CG_PREPROCESS_NONE || transform->components > 0))
+            return CG_FAIL(CORREGEN_ERROR_SETTING,
+                           "data without a read callback needs preprocess=none and components=0");
+    }
+    if (!data->presence)
+        return CORREGEN_OK;
+    cg_arena scratch = cg_arena_like(surveyor->arena);
+    return cg_arena_release(&scratch, fit_transforms(survey, surveyor, false, &scratch));
+}
+
+corregen_status cg_survey_preprocess_like(cg_survey *survey, const cg_surveyor *surveyor,
+                                          const cg_transform *fitted)
+{
+    for (int view = 0; view < surveyor->data->views; view++)
+        CG_TRY(cg_transform_clone(&fitted[view], &survey->transforms[view], surveyor->arena));
+    cg_arena scratch = cg_arena_like(surveyor->arena);
+    return cg_arena_release(&scratch, fit_transforms(survey, surveyor, true, &scratch));
+}
+
+corregen_status cg_survey_audit(cg_survey *survey, const cg_surveyor *surveyor)
+{
+    const cg_settings *settings = surveyor->settings;
+    if (survey->audited)
+        return CORREGEN_OK;
+    const cg_device device = cg_device_in_stage(surveyor->device, "audit");
+    CG_TRY(cg_sample_draw(surveyor->data, settings->reference_rows, (uint64_t)settings->seed,
+                          surveyor->arena, &survey->reference));
+    CG_TRY(cg_audit_start(&survey->audit, &survey->reference, surveyor->arena));
+    if (cg_needs_sketches(settings))
+        CG_TRY(cg_audit_fit(&survey->audit, &device, settings, &survey->reference,
+                            survey->transforms, surveyor->arena));
+    survey->audited = true;
+    return CORREGEN_OK;
+}
