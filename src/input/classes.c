@@ -1,5 +1,7 @@
 #include "input/classes.h"
 
+#include "input/table/rearrange.h"
+
 #include <math.h>
 #include <stdlib.h>
 

@@ -1,29 +1,14 @@
 #include "input/dataset.h"
 
 #include "input/classes.h"
-#include "input/join.h"
-#include "input/reader.h"
+#include "input/formats.h"
+#include "input/join/join.h"
+#include "input/table/missing.h"
+#include "input/table/rearrange.h"
 
 #include <inttypes.h>
 
 /* ---- Options -------------------------------------------------------------------------------- */
-
-static bool check_options(const input_options *options, GError **error)
-{
-    if (options->header && options->no_header)
-        return FAIL_USAGE(error, "--header and --no-header contradict each other");
-    if (options->transpose && options->no_transpose)
-        return FAIL_USAGE(error, "--transpose and --no-transpose contradict each other");
-    if (options->decimal && !g_str_equal(options->decimal, "point") &&
-        !g_str_equal(options->decimal, "comma"))
-        return FAIL_USAGE(error, "--decimal takes point or comma, not \"%s\"", options->decimal);
-    g_autofree char *converted =
-        options->encoding ? g_convert("", 0, "UTF-8", options->encoding, NULL, NULL, NULL) : NULL;
-    if (options->encoding && !converted)
-        return FAIL_USAGE(error, "--encoding %s is unknown; iconv -l lists the names",
-                          options->encoding);
-    return true;
-}
 
 /* A column or a variable may be missing from some files, but one that none has is a mistake. */
 static bool check_found(const reader *input, GError **error)
@@ -61,13 +46,13 @@ static bool read_files(reader *input, const char *const *paths, GError **error)
     const char *labels = input->options->labels;
     if (labels && !g_strv_contains(paths, labels)) {
         input->wants_labels = true;
-        if (!reader_read(input, labels, error))
+        if (!read_any_format(input, labels, error))
             return false;
         input->wants_labels = false;
         input->label_count = ((table *)input->tables->pdata[0])->matrix.rows;
     }
     for (; *paths; paths++)
-        if (!reader_read(input, *paths, error))
+        if (!read_any_format(input, *paths, error))
             return false;
     return true;
 }
@@ -126,37 +111,63 @@ static const table *pick_labels(const reader *input, GPtrArray *picked)
 
 /* ---- Assembling ----------------------------------------------------------------------------- */
 
-static bool add_view(dataset *data, table *part, GError **error)
+static dataset_view view_of(table *part)
 {
-    if (!table_find_absent_rows(part, error) || !table_gather(part, data->rows, error)) {
-        g_prefix_error(error, "view %d, %s: ", data->view_count, part->name);
-        return false;
-    }
-    dataset_view *view = &data->views[data->view_count];
-    *view = (dataset_view){.matrix = part->matrix, .name = part->name};
-    for (int64_t row = 0; row < data->rows; row++)
-        view->absent_rows += !view->matrix.present[row];
-    if (view->absent_rows == 0)
-        view->matrix.present = NULL;
+    dataset_view view = {.matrix = part->matrix,
+                         .missing_cells = part->matrix.missing_cells,
+                         .name = part->name,
+                         .path = part->path,
+                         .features = part->features,
+                         .source = part};
+    for (int64_t row = 0; row < view.matrix.rows; row++)
+        view.absent_rows += !view.matrix.present[row];
+    if (view.absent_rows == 0)
+        view.matrix.present = NULL;
+    return view;
+}
 
+static void describe_view(dataset *data, int32_t index)
+{
+    const dataset_view *view = &data->views[index];
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "view %d: %s: %" PRId64 " rows", data->view_count, part->name,
-                    data->rows);
+    g_string_printf(line, "view %d: %s: %" PRId64 " rows", index, view->name, data->rows);
     if (view->absent_rows > 0)
         g_string_append_printf(line, " (%" PRId64 " absent)", view->absent_rows);
     g_string_append_printf(line, ", %" PRId64 " columns%s", view->matrix.columns,
-                           part->reading->str);
+                           view->source->reading->str);
+    if (view->matrix.kind == CORREGEN_CSR)
+        g_string_append_printf(line, ", sparse with %" PRId64 " entries",
+                               view->matrix.row_starts[data->rows]);
+    if (view->missing_cells > 0) {
+        double cells = (double)(data->rows - view->absent_rows) * (double)view->matrix.columns;
+        g_string_append_printf(line, ", missing cells: %" PRId64, view->missing_cells);
+        g_ptr_array_add(data->warnings,
+                        g_strdup_printf("%s: missing cells, which the model fills in: %" PRId64
+                                        " (%.3g%%)",
+                                        view->name, view->missing_cells,
+                                        100 * (double)view->missing_cells / cells));
+    }
     g_ptr_array_add(data->readings, one_line(line->str));
-    data->matrices[data->view_count++] = &view->matrix;
+}
+
+static bool add_view(dataset *data, table *part, GError **error)
+{
+    int32_t index = data->view_count;
+    if (!table_find_missing(part, error) || !table_gather_rows(part, data->rows, error)) {
+        g_prefix_error(error, "view %d, %s: ", index, part->name);
+        return false;
+    }
+    data->views[index] = view_of(part);
+    data->matrices[index] = &data->views[index].matrix;
+    data->view_count++;
+    describe_view(data, index);
     return true;
 }
 
 static bool add_labels(dataset *data, const join *joined, const table *source, GError **error)
 {
-    if (!classes_assign(data, joined->tables, joined->table_count, error)) {
-        g_prefix_error(error, "%s: ", source->name);
-        return false;
-    }
+    if (!classes_assign(data, joined->tables, joined->table_count, error))
+        return FAIL_WITHIN(error, source->name);
     g_autofree char *line =
         g_strdup_printf("labels: %s: %" PRId64 " rows, %u classes%s", source->name,
                         data->rows - data->unlabelled_rows, data->class_names->len,
@@ -211,7 +222,7 @@ dataset *dataset_load(const char *const *paths, const input_options *options, GE
     data->readings = g_ptr_array_new_with_free_func(g_free);
     data->warnings = g_ptr_array_ref(input.warnings);
     data->storage = g_ptr_array_ref(input.tables);
-    if (!check_options(options, error) || !read_files(&input, paths, error) ||
+    if (!input_options_check(options, error) || !read_files(&input, paths, error) ||
         !check_found(&input, error) || !assemble(data, &input, error))
         return NULL;
     return g_steal_pointer(&data);
@@ -227,6 +238,21 @@ void dataset_free(dataset *data)
     g_ptr_array_unref(data->warnings);
     g_ptr_array_unref(data->storage);
     g_free(data);
+}
+
+bool dataset_select_columns(dataset *data, int32_t view, const int64_t *places, int64_t count,
+                            GError **error)
+{
+    table *part = data->views[view].source;
+    bool changes = count != part->matrix.columns;
+    for (int64_t i = 0; i < count; i++)
+        changes = changes || places[i] != i;
+    if (!changes)
+        return true;
+    bool done =
+        table_pick_columns(part, part, places, count, error) && table_find_missing(part, error);
+    data->views[view] = view_of(part);
+    return done || FAIL_WITHIN(error, part->name);
 }
 
 const char *dataset_id(const dataset *data, int64_t row, dataset_id_buffer *number)

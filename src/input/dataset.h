@@ -12,10 +12,14 @@
 
 typedef struct dataset_view {
     /* Dense with any strides, or CSR; float32 or float64; read-only. An absent row has a 0 in
-     * `present`, which is NULL if none is absent. Every other cell is finite. */
+     * `present`, which is NULL if none is absent. Every other cell is finite, or NaN if missing. */
     corregen_matrix matrix;
     int64_t absent_rows;
-    char *name; /* "a.csv", or "scenes.mat:X{2}" */
+    int64_t missing_cells;
+    char *name;            /* "a.csv", or "scenes.mat:X{2}" */
+    const char *path;      /* the argument that it came from, byte for byte */
+    const char **features; /* the name of each column, which may repeat, or NULL */
+    struct table *source;  /* private */
 } dataset_view;
 
 /* The dataset owns all that it points to. Its strings are UTF-8. */
@@ -41,6 +45,11 @@ typedef struct dataset {
 dataset *dataset_load(const char *const *paths, const input_options *options, GError **error);
 void dataset_free(dataset *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(dataset, dataset_free)
+
+/* Column j of the view becomes its present column places[j]; no place may come twice. This moves
+ * the view's numbers, so it comes before corregen_data_create. */
+bool dataset_select_columns(dataset *data, int32_t view, const int64_t *places, int64_t count,
+                            GError **error);
 
 typedef struct dataset_id_buffer {
     char text[24];

@@ -44,6 +44,23 @@ GOptionGroup *input_options_group(input_options *options)
     return group;
 }
 
+bool input_options_check(const input_options *options, GError **error)
+{
+    if (options->header && options->no_header)
+        return FAIL_USAGE(error, "--header and --no-header contradict each other");
+    if (options->transpose && options->no_transpose)
+        return FAIL_USAGE(error, "--transpose and --no-transpose contradict each other");
+    if (options->decimal && !g_str_equal(options->decimal, "point") &&
+        !g_str_equal(options->decimal, "comma"))
+        return FAIL_USAGE(error, "--decimal takes point or comma, not \"%s\"", options->decimal);
+    g_autofree char *converted =
+        options->encoding ? g_convert("", 0, "UTF-8", options->encoding, NULL, NULL, NULL) : NULL;
+    if (options->encoding && !converted)
+        return FAIL_USAGE(error, "--encoding %s is unknown; iconv -l lists the names",
+                          options->encoding);
+    return true;
+}
+
 void input_options_clear(input_options *options)
 {
     g_autofree GOptionEntry *entries = input_options_entries(options);

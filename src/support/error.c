@@ -22,6 +22,13 @@ bool error_set(GError **error, tool_error_code code, const char *format, ...)
     return false;
 }
 
+bool error_locate(GError **error, const char *place)
+{
+    g_autofree char *line = one_line(place);
+    g_prefix_error(error, "%s: ", line);
+    return false;
+}
+
 int error_exit_status(const GError *error)
 {
     bool usage =

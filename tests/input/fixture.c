@@ -90,21 +90,40 @@ static void append_sample(GString *text, const dataset *data, int64_t row)
                                    : (char *)data->class_names->pdata[data->labels[row]]);
 }
 
+void assert_samples(const dataset *data, const char *expected)
+{
+    ck_assert_ptr_nonnull(data);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int64_t row = 0; row < data->rows; row++)
+        append_sample(text, data, row);
+    ck_assert_str_eq(text->str, expected);
+}
+
+void assert_features(const dataset *data, const char *expected)
+{
+    ck_assert_ptr_nonnull(data);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int v = 0; v < data->view_count; v++) {
+        const dataset_view *view = &data->views[v];
+        g_string_append_printf(text, "%s%s", v ? " |" : "", view->features ? "" : " -");
+        for (int64_t column = 0; view->features && column < view->matrix.columns; column++)
+            g_string_append_printf(text, " %s", view->features[column]);
+    }
+    ck_assert_str_eq(text->str + 1, expected);
+}
+
 void assert_loads(const char *command, const char *expected, const char *said)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(dataset) data = load(command, &error);
     ck_assert_msg(data, "%s", error->message);
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (int64_t row = 0; row < data->rows; row++)
-        append_sample(text, data, row);
-    ck_assert_str_eq(text->str, expected);
+    assert_samples(data, expected);
 
     bool expects_warning = g_str_has_prefix(said, "warning: ");
     ck_assert_msg(expects_warning || data->warnings->len == 0, "%s",
                   (char *)data->warnings->pdata[0]);
     const GPtrArray *lines = expects_warning ? data->warnings : data->readings;
-    g_string_truncate(text, 0);
+    g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < lines->len; i++)
         g_string_append_printf(text, "%s\n", (char *)lines->pdata[i]);
     ck_assert_msg(strstr(text->str, said + (expects_warning ? strlen("warning: ") : 0)),

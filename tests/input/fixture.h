@@ -19,6 +19,12 @@ dataset *load(const char *command, GError **error);
  * there must be no warning. */
 void assert_loads(const char *command, const char *expected, const char *said);
 
+/* The same list, of a dataset that is loaded. */
+void assert_samples(const dataset *data, const char *expected);
+
+/* `expected` lists the columns' names as "view 0 | view 1", with - for a view that has none. */
+void assert_features(const dataset *data, const char *expected);
+
 /* The message must be one line that contains `cause`. */
 void assert_refused(const char *command, int exit_status, const char *cause);
 

@@ -1,6 +1,6 @@
 # The file readers' suites (`make check-input`) and fuzzers (`make fuzz-input`, outside CI).
 
-INPUT_SOURCES := $(wildcard src/input/*.c src/input/*/*.c) src/support/error.c
+INPUT_SOURCES := $(wildcard src/input/*.c src/input/*/*.c src/input/*/*/*.c) src/support/error.c
 INPUT_SUITES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/input/test_*.c))
 INPUT_TEST_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/input/*.c))
 

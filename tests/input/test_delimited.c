@@ -49,6 +49,11 @@ static const text_case dialects[] = {
     {"a --decimal point", {"1.234;2\n5.678;3\n"}, "0: 1.234 2; 1: 5.678 3", "semicolons"},
     {"a --transpose", {"gene,p,q\nx,1.5,0.25\nz,-2,3000\n"}, NAMED, "samples in columns"},
     {"a", {"id,x,z\np,NA,\nq,1,2\n"}, "p: -; q: 1 2", "2 rows (1 absent)"},
+    {"a",
+     {"1,2\n3,\n"},
+     "0: 1 2; 1: 3 nan",
+     "warning: a: missing cells, which the model fills in: 1"},
+    {"a", {"p,1.5,\nq,NA,3\nr,NA,NaN\n"}, "p: 1.5 nan; q: nan 3; r: -", "warning: in: 2 (50%)"},
 };
 
 static const text_case columns[] = {
@@ -101,8 +106,6 @@ static const text_case refusals[] = {
     {"a --transpose", {"1,2,3\n4,5,x\n"}, NULL, "line 2, column 2"},
     {"a", {"x,z\nmm,kg\n1,2\n3,4\n"}, NULL, "a header can have only one row"},
     {"a", {"x,kind\n1,cat\n2,dog\n"}, NULL, "--label-column"},
-    {"a", {"1,2\n3,\n"}, NULL, "line 2, column 1 (from 0): \"\" is a missing value"},
-    {"a", {"p,1.5,\nq,2,3\nr,4,5\n"}, NULL, "line 1, column 2"},
     {"a", {"1,2\n3,-inf\n"}, NULL, "infinite"},
     {"a", {"1,2\n3,1e39\n"}, NULL, "too large"},
     {"a", {"1,2\n3,0x10\n"}, NULL, "\"0x10\" is not a number"},

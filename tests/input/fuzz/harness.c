@@ -15,9 +15,9 @@ static void check_row(const corregen_matrix *matrix, int64_t row)
     int64_t end = is_dense ? matrix->columns : matrix->row_starts[row + 1];
     for (int64_t i = first; i < end; i++) {
         int64_t at = is_dense ? row * matrix->row_stride + i * matrix->column_stride : i;
-        g_assert_true(isfinite(matrix->type == CORREGEN_FLOAT32
-                                   ? ((const float *)matrix->values)[at]
-                                   : ((const double *)matrix->values)[at]));
+        double value = matrix->type == CORREGEN_FLOAT32 ? ((const float *)matrix->values)[at]
+                                                        : ((const double *)matrix->values)[at];
+        g_assert_true(isfinite(value) || (isnan(value) && matrix->missing_cells > 0));
         int32_t previous = is_dense || i == first ? -1 : matrix->column_indices[i - 1];
         g_assert_true(is_dense || (matrix->column_indices[i] > previous &&
                                    matrix->column_indices[i] < matrix->columns));

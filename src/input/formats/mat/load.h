@@ -1,0 +1,14 @@
+/* Loading the variables of a .mat file. */
+#ifndef INPUT_FORMATS_MAT_LOAD_H
+#define INPUT_FORMATS_MAT_LOAD_H
+
+#include "input/formats/mat/variables.h"
+
+/* Through libmatio, once mat_check has passed the file. */
+bool mat_load_version_5(mat_file *file, const char *path, GError **error);
+
+/* Through libhdf5. libmatio finds no variables in the files that h5py writes, follows references
+ * without end, and allocates whatever a file claims. */
+bool mat_load_version_73(mat_file *file, const char *path, GError **error);
+
+#endif

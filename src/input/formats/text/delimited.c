@@ -1,0 +1,97 @@
+#include "input/formats/text/delimited.h"
+
+#include "input/formats/text/frame.h"
+#include "input/formats/text/sheet.h"
+
+#include <inttypes.h>
+
+static const char UTF8_MARK[] = "\357\273\277";
+
+static bool decode(const input_options *options, buffer *contents, GError **error)
+{
+    const char *text = contents->data;
+    const char *encoding = g_str_has_prefix(text, UTF8_MARK) ? NULL : options->encoding;
+    if (g_str_has_prefix(text, "\377\376") || g_str_has_prefix(text, "\376\377"))
+        encoding = "UTF-16";
+    if (encoding) {
+        gsize size = 0;
+        char *decoded =
+            g_convert(text, (gssize)contents->size, "UTF-8", encoding, NULL, &size, NULL);
+        if (!decoded)
+            return FAIL(error, "the text is not valid %s", encoding);
+        buffer_clear(contents);
+        *contents = (buffer){decoded, size, size};
+    }
+    return strlen(contents->data) == contents->size ||
+           FAIL(error,
+                "not a table of text, nor any other format that is read: it holds a NUL byte");
+}
+
+static bool split(sheet *self, buffer *contents, GError **error)
+{
+    size_t start = g_str_has_prefix(contents->data, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
+    const char *text = contents->data + start;
+    size_t size = contents->size - start;
+    self->separator = choose_separator(text, size, self->input->wants_labels);
+    bool done = grid_split(&self->cells, text, size, self->separator, error);
+    buffer_clear(contents);
+    return done;
+}
+
+static void describe_role(sheet *self, const char *role, int64_t index)
+{
+    g_autofree char *place = sheet_describe_column(self, index);
+    g_string_append_printf(self->result->reading, ", %s in %s", role, place);
+}
+
+static void describe(sheet *self, int64_t title_lines)
+{
+    GString *reading = self->result->reading;
+    if (self->cells.width > 1)
+        g_string_append_printf(reading, " separated by %s", separator_name(self->separator));
+    if (self->cells.column_lines)
+        g_string_append(reading, ", samples in columns");
+    if (title_lines > 0)
+        g_string_append_printf(reading, ", lines skipped above the table: %" PRId64, title_lines);
+    if (title_lines > 0 && !self->has_header)
+        reader_warn(self->input,
+                    "there is no header, and what precedes line %" PRId64 " was skipped as a title",
+                    title_lines + 1);
+    g_string_append(reading, self->has_header ? ", header" : ", no header");
+    if (self->id_column >= 0)
+        describe_role(self, "ids", self->id_column);
+    else
+        g_string_append(reading, ", no ids");
+    if (self->label_column >= 0 && self->cells.width > 1)
+        describe_role(self, "labels", self->label_column);
+    int64_t dropped = 0;
+    for (int64_t i = 0; i < self->cells.width; i++)
+        dropped += self->columns[i].role == ROLE_DROPPED;
+    if (dropped > 0)
+        g_string_append_printf(reading, ", columns left out: %" PRId64, dropped);
+}
+
+static bool read_sheet(sheet *self, buffer *contents, GError **error)
+{
+    const input_options *options = self->input->options;
+    bool is_view = !self->input->wants_labels;
+    int64_t title_lines = 0;
+    if (!decode(options, contents, error) || !split(self, contents, error) ||
+        !grid_frame(&self->cells, !(is_view && options->no_header), &title_lines, error))
+        return false;
+    bool transpose = is_view ? options->transpose : self->cells.rows == 1 && self->cells.width > 2;
+    if ((transpose && !grid_transpose(&self->cells, error)) || !sheet_survey(self, error) ||
+        !sheet_find_header(self, error) || !sheet_assign_roles(self, error))
+        return false;
+    describe(self, title_lines);
+    return sheet_fill_table(self, error);
+}
+
+bool delimited_read(reader *input, input_file *file, GError **error)
+{
+    sheet text = {.input = input, .result = reader_add_table(input, NULL, "text")};
+    bool done = file_read_text(file, error) && read_sheet(&text, &file->bytes, error);
+    grid_clear(&text.cells);
+    g_free(text.columns);
+    return done;
+}

@@ -1,0 +1,24 @@
+/* What the user said about reading the input files. */
+#ifndef INPUT_READER_OPTION_VALUES_H
+#define INPUT_READER_OPTION_VALUES_H
+
+#include <glib.h>
+
+/* Start from zeros. Strings are as typed, or NULL; loading checks them. */
+typedef struct input_options {
+    char *views;
+    char *labels;
+    gboolean header;
+    gboolean no_header;
+    char *id_column;
+    char *label_column;
+    char *drop_columns;
+    gboolean transpose;
+    gboolean no_transpose;
+    char *decimal;
+    char *encoding;
+    char *view_variables;
+    char *label_variable;
+} input_options;
+
+#endif

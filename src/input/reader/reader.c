@@ -1,0 +1,49 @@
+#include "input/reader/reader.h"
+
+void reader_init(reader *self, const input_options *options)
+{
+    *self = (reader){
+        .options = options,
+        .tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
+        .warnings = g_ptr_array_new_with_free_func(g_free),
+        .found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+}
+
+void reader_clear(reader *self)
+{
+    g_ptr_array_unref(self->tables);
+    g_ptr_array_unref(self->warnings);
+    g_hash_table_unref(self->found);
+}
+
+table *reader_add_table(reader *self, const char *part, const char *format)
+{
+    g_autofree char *name = g_strjoin(":", self->path, part, NULL);
+    table *added = table_new(name);
+    added->path = g_string_chunk_insert(added->strings, self->path);
+    g_string_append_printf(added->reading, ", %s", format);
+    g_ptr_array_add(self->tables, added);
+    return added;
+}
+
+void reader_warn(reader *self, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *warning = g_strdup_printf("%s: %s", self->path, message);
+    g_ptr_array_add(self->warnings, one_line(warning));
+}
+
+void reader_mark_found(reader *self, const char *option, const char *value)
+{
+    g_hash_table_add(self->found, g_strjoin(" ", option, value, NULL));
+}
+
+bool reader_has_found(const reader *self, const char *option, const char *value)
+{
+    g_autofree char *key = g_strjoin(" ", option, value, NULL);
+    return g_hash_table_contains(self->found, key);
+}

@@ -1,0 +1,20 @@
+/* A table's rows and columns in another order. Sparse matrices stay sparse. */
+#ifndef INPUT_TABLE_REARRANGE_H
+#define INPUT_TABLE_REARRANGE_H
+
+#include "input/table/table.h"
+
+static inline int64_t table_source(const table *self, int64_t sample)
+{
+    return self->sources ? self->sources[sample] : sample;
+}
+
+/* Rearranges the matrix, whose absent rows are marked, into `rows` rows as `sources` says. */
+bool table_gather_rows(table *self, int64_t rows, GError **error);
+
+/* Gives `target`, which may be `source`, the columns at `places` with their names. Each place must
+ * be a column's, and may come only once. */
+bool table_pick_columns(table *target, const table *source, const int64_t *places, int64_t count,
+                        GError **error);
+
+#endif

@@ -1,0 +1,49 @@
+/* A view, a list of labels or both, as one file holds them, before the join. */
+#ifndef INPUT_TABLE_TABLE_H
+#define INPUT_TABLE_TABLE_H
+
+#include "input/table/buffer.h"
+
+#include <corregen.h>
+
+typedef struct table {
+    const char *path; /* of its file, which `strings` holds */
+    char *name;
+    GString *reading; /* how it was read, as clauses that each start with ", " */
+
+    corregen_matrix matrix; /* with no columns if the table holds labels alone */
+    GPtrArray *memory;      /* what the matrix and the arrays below lie in */
+    GStringChunk *strings;
+
+    const char **features; /* NULL, or a name for each column */
+
+    /* Each NULL, or with an entry for each row. */
+    const char **ids;
+    const char **labels; /* an entry is NULL where a row has no label */
+    uint8_t *blank;      /* 1 for a row of separators alone, which the join keeps or drops */
+
+    bool may_start_with_header; /* of labels, where only the row counts can tell */
+
+    /* Set by the join: each sample's row here, or -1. NULL where sample i is row i. */
+    int64_t *sources;
+} table;
+
+table *table_new(const char *name);
+void table_free(table *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(table, table_free)
+
+/* Zeroed memory that lives as long as the table, or NULL and an error. */
+void *table_allocate(table *self, int64_t count, size_t item_size, GError **error);
+
+/* Takes memory from g_malloc, and returns it. */
+void *table_adopt(table *self, void *memory);
+
+/* Frees what the table allocated or adopted at this address, if anything. */
+void table_release(table *self, const void *memory);
+
+/* A copy of a name that lives as long as the table, with U+FFFD for what is not UTF-8. */
+const char *table_keep_name(table *self, const char *name);
+
+bool check_shape(int64_t rows, int64_t columns, GError **error);
+
+#endif

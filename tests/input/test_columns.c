@@ -1,0 +1,61 @@
+/* The names of a view's columns, and picking columns after loading. */
+#include "input/fixture.h"
+
+START_TEST(test_header_names_the_features)
+{
+    write_text("a", "x,id,note,Gr\366\337e,x\n1,p,k,2,3\n");
+    write_text("b", "p,4\n");
+    g_autoptr(dataset) data = load("a b --drop-columns note", NULL);
+    assert_features(data, "x Gr\357\277\275\357\277\275e x | -");
+    ck_assert_str_eq(data->views[1].path, "b");
+}
+END_TEST
+
+START_TEST(test_dense_columns_are_picked)
+{
+    write_text("a", "id,x,v,z\np,1,NA,3\nq,NA,5,NA\nr,7,8,NA\n");
+    write_text("b", "id,w\ns,9\nr,6\n");
+    g_autoptr(dataset) data = load("a b", NULL);
+    ck_assert_int_eq(data->views[0].missing_cells, 4);
+    ck_assert(dataset_select_columns(data, 0, (int64_t[]){2, 0}, 2, NULL));
+    assert_samples(data, "p: 3 1 | -; q: - | -; r: nan 7 | 6; s: - | 9");
+    assert_features(data, "z x | w");
+    ck_assert_int_eq(data->views[0].absent_rows, 2);
+    ck_assert_int_eq(data->views[0].missing_cells, 1);
+    ck_assert_int_ne(data->matrices[0]->missing_cells, 0);
+}
+END_TEST
+
+START_TEST(test_sparse_columns_are_picked)
+{
+    write_text("a", "%%MatrixMarket matrix coordinate real general\n2 4 4\n"
+                    "1 1 1\n1 2 2\n1 4 4\n2 3 7\n");
+    g_autoptr(dataset) data = load("a", NULL);
+    ck_assert(dataset_select_columns(data, 0, (int64_t[]){3, 2, 0}, 3, NULL));
+    assert_samples(data, "0: 4 0 1; 1: 0 7 0");
+    ck_assert_int_eq(data->matrices[0]->kind, CORREGEN_CSR);
+    ck_assert_mem_eq(data->matrices[0]->column_indices, ((int32_t[]){0, 2, 1}),
+                     3 * sizeof(int32_t));
+}
+END_TEST
+
+START_TEST(test_columns_in_order_are_not_copied)
+{
+    write_text("a", "1.5,2.5\n");
+    g_autoptr(dataset) data = load("a", NULL);
+    const void *values = data->matrices[0]->values;
+    ck_assert(dataset_select_columns(data, 0, (int64_t[]){0, 1}, 2, NULL));
+    ck_assert_ptr_eq(data->matrices[0]->values, values);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("input: columns");
+    TCase *files = add_file_case(suite, "files");
+    tcase_add_test(files, test_header_names_the_features);
+    tcase_add_test(files, test_dense_columns_are_picked);
+    tcase_add_test(files, test_sparse_columns_are_picked);
+    tcase_add_test(files, test_columns_in_order_are_not_copied);
+    return suite;
+}
