@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* A new row may lie anywhere. Capped here, it cannot overflow a network. */
+/* Outputs are capped, so that an extreme new row cannot overflow a network. */
 #define LARGEST_OUTPUT 1e9
 
 void cg_row_scratch_allocate(cg_row_scratch *scratch, int threads, const corregen_data *data,
@@ -20,8 +20,8 @@ void cg_row_scratch_allocate(cg_row_scratch *scratch, int threads, const correge
     scratch->values = CG_NEW_TABLE(arena, double, threads, scratch->width);
 }
 
-cg_entries cg_transform_bend(const cg_transform *transform, const corregen_matrix *matrix,
-                             int64_t row, const cg_row_scratch *scratch, int part)
+cg_entries cg_transform_elementwise(const cg_transform *transform, const corregen_matrix *matrix,
+                                    int64_t row, const cg_row_scratch *scratch, int part)
 {
     cg_entries e = {scratch->columns + part * scratch->width,
                     scratch->values + part * scratch->width, 0};
@@ -34,24 +34,32 @@ cg_entries cg_transform_bend(const cg_transform *transform, const corregen_matri
     if (transform->kind == CG_PREPROCESS_TFIDF) {
         double squares = 0;
         for (int64_t i = 0; i < e.count; i++) {
-            e.values[i] *= transform->rarity[e.columns[i]];
+            e.values[i] *= transform->idf[e.columns[i]];
             squares += e.values[i] * e.values[i];
         }
         for (int64_t i = 0; squares > 0 && i < e.count; i++)
             e.values[i] /= sqrt(squares);
     }
+    if (transform->kind == CG_PREPROCESS_COUNTS) {
+        double total = 0;
+        for (int64_t i = 0; i < e.count; i++)
+            total += fabs(e.values[i]);
+        for (int64_t i = 0; i < e.count; i++)
+            e.values[i] =
+                copysign(log(1 + fabs(e.values[i]) / total * transform->median_total), e.values[i]);
+    }
     return e;
 }
 
 void cg_transform_project(const cg_kernels *kernels, const cg_transform *transform,
-                          cg_entries *bent, const double *basis, const double *origin,
+                          cg_entries *entries, const double *basis, const double *origin,
                           int64_t width, double *out)
 {
-    for (int64_t i = 0; i < bent->count; i++)
-        bent->values[i] *= transform->scale[bent->columns[i]];
+    for (int64_t i = 0; i < entries->count; i++)
+        entries->values[i] *= transform->scale[entries->columns[i]];
     for (int64_t c = 0; c < width; c++)
         out[c] = -origin[c];
-    kernels->sparse_project(bent, basis, width, out);
+    kernels->sparse_project(entries, basis, width, out);
 }
 
 static float output(const cg_transform *transform, double value)
@@ -73,16 +81,18 @@ typedef struct transform_job {
 static void transform_row(const transform_job *job, int64_t place, int part, float *out)
 {
     const cg_transform *t = job->transform;
-    cg_entries bent = cg_transform_bend(t, &job->rows->matrix, place, job->scratch, part);
+    cg_entries entries = cg_transform_elementwise(t, &job->rows->matrix, place, job->scratch, part);
     if (t->components > 0) {
         _Alignas(64) double projected[CG_MAX_COMPONENTS];
-        cg_transform_project(job->kernels, t, &bent, t->basis, t->origin, t->components, projected);
+        cg_transform_project(job->kernels, t, &entries, t->basis, t->origin, t->components,
+                             projected);
         for (int64_t c = 0; c < t->components; c++)
             out[c] = output(t, projected[c]);
         return;
     }
     for (int64_t j = 0, next = 0; j < t->inputs; j++) {
-        const double value = next < bent.count && bent.columns[next] == j ? bent.values[next++] : 0;
+        const double value =
+            next < entries.count && entries.columns[next] == j ? entries.values[next++] : 0;
         out[j] = output(t, (value - t->mean[j]) * t->scale[j]);
     }
 }
@@ -109,11 +119,13 @@ void cg_transform_rows(const cg_device *device, const cg_transform *transform, c
 
 void cg_transform_fields(cg_archive *archive, cg_transform *transform)
 {
-    cg_archive_integer(archive, &transform->kind, 0, CG_PREPROCESS_TFIDF);
+    cg_archive_integer(archive, &transform->kind, 0, CG_PREPROCESS_COUNTS);
     cg_archive_integer(archive, &transform->inputs, 1, CORREGEN_MAX_COLUMNS);
     cg_archive_integer(archive, &transform->components, 0, CG_MAX_COMPONENTS);
     cg_archive_real(archive, &transform->gain);
-    CG_ARCHIVE_TABLE(archive, transform->rarity, transform->kind == CG_PREPROCESS_TFIDF,
+    if (transform->kind == CG_PREPROCESS_COUNTS)
+        cg_archive_real(archive, &transform->median_total);
+    CG_ARCHIVE_TABLE(archive, transform->idf, transform->kind == CG_PREPROCESS_TFIDF,
                      transform->inputs);
     CG_ARCHIVE_TABLE(archive, transform->mean, 1, transform->inputs);
     CG_ARCHIVE_TABLE(archive, transform->scale, 1, transform->inputs);

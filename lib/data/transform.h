@@ -1,5 +1,5 @@
-/* A view's preprocessing: bend the values, centre and scale the columns, perhaps project them on
- * principal components, and give the whole one gain. Only a row's entries that are not zero are
+/* A view's preprocessing: transform each value, centre and scale the columns, perhaps project them
+ * on principal components, and give the whole one gain. Only a row's entries that are not zero are
  * projected, so a sparse view stays sparse and gives the bits of its dense twin. */
 #ifndef CG_DATA_TRANSFORM_H
 #define CG_DATA_TRANSFORM_H
@@ -15,7 +15,8 @@ typedef struct cg_transform {
     int64_t inputs;
     int64_t components; /* 0 keeps the columns */
     double gain;
-    double *rarity; /* with tfidf only */
+    double *idf;         /* inverse document frequencies, with tfidf only */
+    double median_total; /* with counts only */
     double *mean;
     double *scale;
     double *basis;  /* inputs x components */
@@ -44,10 +45,10 @@ void cg_transform_rows(const cg_device *device, const cg_transform *transform, c
 void cg_transform_fields(cg_archive *archive, cg_transform *transform);
 
 /* The steps of a row, for transform_fit.c. */
-cg_entries cg_transform_bend(const cg_transform *transform, const corregen_matrix *matrix,
-                             int64_t row, const cg_row_scratch *scratch, int part);
+cg_entries cg_transform_elementwise(const cg_transform *transform, const corregen_matrix *matrix,
+                                    int64_t row, const cg_row_scratch *scratch, int part);
 void cg_transform_project(const cg_kernels *kernels, const cg_transform *transform,
-                          cg_entries *bent, const double *basis, const double *origin,
+                          cg_entries *entries, const double *basis, const double *origin,
                           int64_t width, double *out);
 
 #endif

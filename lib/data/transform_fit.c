@@ -1,6 +1,7 @@
 #include "data/transform_fit.h"
 
 #include "core/error.h"
+#include "core/matrix.h"
 #include "core/numbers.h"
 #include "kernels/subspace.h"
 
@@ -32,7 +33,7 @@ corregen_status cg_transform_allocate(cg_transform *transform, int64_t kind, int
         return CG_FAIL(CORREGEN_ERROR_LIMIT,
                        "a view's columns times its components must be at most %d",
                        CORREGEN_MAX_PARAMETERS);
-    transform->rarity = CG_NEW_TABLE(arena, double, kind == CG_PREPROCESS_TFIDF, inputs);
+    transform->idf = CG_NEW_TABLE(arena, double, kind == CG_PREPROCESS_TFIDF, inputs);
     transform->mean = CG_NEW(arena, double, inputs);
     transform->scale = CG_NEW(arena, double, inputs);
     transform->basis = CG_NEW_TABLE(arena, double, inputs, transform->components);
@@ -61,7 +62,7 @@ typedef struct census {
 static void count_row(void *context, const corregen_matrix *matrix, int64_t row)
 {
     census *c = context;
-    const cg_entries e = cg_transform_bend(c->transform, matrix, row, c->scratch, 0);
+    const cg_entries e = cg_transform_elementwise(c->transform, matrix, row, c->scratch, 0);
     c->rows++;
     c->entries += (double)e.count;
     for (int64_t i = 0; i < e.count; i++) {
@@ -73,7 +74,8 @@ static void count_row(void *context, const corregen_matrix *matrix, int64_t row)
     }
 }
 
-/* The moments of the bent columns: Welford's over the entries, with the zeros joined afterwards. */
+/* The moments of the transformed columns: Welford's over the entries, with the zeros joined
+ * afterwards. */
 static corregen_status take_census(const cg_transform *transform, const cg_sampled_view *view,
                                    cg_arena *arena, census *c)
 {
@@ -96,14 +98,48 @@ static corregen_status take_census(const cg_transform *transform, const cg_sampl
     return CORREGEN_OK;
 }
 
-static corregen_status fit_rarity(cg_transform *transform, const cg_sampled_view *view,
-                                  cg_arena *arena)
+static corregen_status fit_idf(cg_transform *transform, const cg_sampled_view *view,
+                               cg_arena *arena)
 {
     const cg_transform raw = {.kind = CG_PREPROCESS_NONE, .inputs = transform->inputs};
     census c;
     CG_TRY(take_census(&raw, view, arena, &c));
     for (int64_t j = 0; j < transform->inputs; j++)
-        transform->rarity[j] = 1 + log((1 + c.rows) / (1 + c.columns[j].count));
+        transform->idf[j] = 1 + log((1 + c.rows) / (1 + c.columns[j].count));
+    return CORREGEN_OK;
+}
+
+typedef struct totals {
+    const cg_row_scratch *scratch;
+    double *values;
+    int64_t count;
+} totals;
+
+static void add_total(void *context, const corregen_matrix *matrix, int64_t row)
+{
+    totals *t = context;
+    const int64_t count =
+        cg_matrix_read_entries(matrix, row, t->scratch->columns, t->scratch->values);
+    for (int64_t i = 0; i < count; i++)
+        t->values[t->count] += fabs(t->scratch->values[i]);
+    t->count += count > 0;
+}
+
+static int by_rising_value(const void *left, const void *right)
+{
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static corregen_status fit_median_total(cg_transform *transform, const cg_sampled_view *view,
+                                        cg_arena *arena)
+{
+    totals t = {view->scratch, CG_NEW(arena, double, view->sample->count), 0};
+    CG_TRY(cg_arena_status(arena));
+    CG_TRY(cg_sample_visit(view->sample, view->view, add_total, &t));
+    qsort(t.values, (size_t)t.count, sizeof *t.values, by_rising_value);
+    transform->median_total = t.count > 0 ? t.values[t.count / 2] : 1;
     return CORREGEN_OK;
 }
 
@@ -154,10 +190,10 @@ static void project_row(void *context, const corregen_matrix *matrix, int64_t ro
     projection *p = context;
     const cg_kernels *kernels = p->view->device->kernels;
     _Alignas(64) double projected[CG_MAX_COMPONENTS + SPARE_COMPONENTS];
-    cg_entries bent = cg_transform_bend(p->transform, matrix, row, p->view->scratch, 0);
-    cg_transform_project(kernels, p->transform, &bent, p->basis, p->origin, p->width, projected);
+    cg_entries entries = cg_transform_elementwise(p->transform, matrix, row, p->view->scratch, 0);
+    cg_transform_project(kernels, p->transform, &entries, p->basis, p->origin, p->width, projected);
     if (p->image)
-        kernels->sparse_scatter(&bent, projected, p->width, p->image);
+        kernels->sparse_scatter(&entries, projected, p->width, p->image);
     p->rows++;
     for (int64_t c = 0; c < p->width; c++) {
         p->sums[c] += projected[c];
@@ -228,7 +264,9 @@ static corregen_status fit(cg_transform *transform, const cg_sampled_view *view,
                            const uint64_t *seed, cg_arena *arena)
 {
     if (seed && transform->kind == CG_PREPROCESS_TFIDF)
-        CG_TRY(fit_rarity(transform, view, arena));
+        CG_TRY(fit_idf(transform, view, arena));
+    if (seed && transform->kind == CG_PREPROCESS_COUNTS)
+        CG_TRY(fit_median_total(transform, view, arena));
     CG_TRY(fit_columns(transform, view, arena));
     if (transform->components == 0)
         return CORREGEN_OK;
