@@ -185,6 +185,15 @@ corregen_status cg_matrix_check_finite(const corregen_matrix *matrix, const char
     return CORREGEN_OK;
 }
 
+bool cg_matrix_row_is_empty(const corregen_matrix *matrix, int64_t row)
+{
+    const span cells = row_span(matrix, row);
+    for (int64_t i = 0; i < cells.count; i++)
+        if (islessgreater(span_value(matrix, &cells, i), 0))
+            return false;
+    return true;
+}
+
 void cg_matrix_read_row(const corregen_matrix *matrix, int64_t row, double *values)
 {
     const span cells = row_span(matrix, row);

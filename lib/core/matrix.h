@@ -29,6 +29,9 @@ corregen_status cg_matrix_check_finite(const corregen_matrix *matrix, const char
 
 /* The readers below trust that the row has been checked. */
 
+/* Whether every cell is zero or missing. */
+bool cg_matrix_row_is_empty(const corregen_matrix *matrix, int64_t row);
+
 void cg_matrix_read_row(const corregen_matrix *matrix, int64_t row, double *values);
 
 /* The cells that are not zero; returns their number. Both arrays hold a whole row. */

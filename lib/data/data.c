@@ -58,6 +58,13 @@ corregen_status cg_rows_check(cg_rows *rows, int view, const int64_t *numbers, i
     return CORREGEN_OK;
 }
 
+void cg_rows_drop_empty(const cg_rows *rows, int64_t *places)
+{
+    for (int64_t i = 0; i < rows->count; i++)
+        if (places[i] >= 0 && cg_matrix_row_is_empty(&rows->matrix, places[i]))
+            places[i] = -1;
+}
+
 corregen_status cg_data_read(const corregen_data *data, int view, const int64_t *rows,
                              int64_t count, int64_t *places, cg_rows *result)
 {
@@ -69,6 +76,8 @@ corregen_status cg_data_read(const corregen_data *data, int view, const int64_t 
     }
     CG_TRY(ask_source(data, view, rows, count, &result->matrix));
     CG_TRY(cg_rows_check(result, view, rows, places));
+    if (cg_has_view(data->empty_is_absent, view))
+        cg_rows_drop_empty(result, places);
     /* Compared as numbers: GCC 12 at -O1 miscompiles the comparison of the two truths. */
     for (int64_t i = 0; i < count; i++)
         if (places[i] != (cg_has_view(data->presence[rows[i]], view) ? i : -1))
@@ -121,9 +130,13 @@ static corregen_status scan_view(corregen_data *data, int view)
         if (!data->in_memory)
             CG_TRY(ask_source(data, view, rows, count, &matrix));
         for (int64_t i = 0; i < count; i++) {
+            const int64_t place = data->in_memory ? first + i : i;
             cg_row_summary summary;
-            CG_TRY(cg_matrix_check_row(&matrix, data->in_memory ? first + i : i, name.text,
-                                       first + i, &summary));
+            CG_TRY(cg_matrix_check_row(&matrix, place, name.text, first + i, &summary));
+            if (summary.present && cg_matrix_row_is_empty(&matrix, place)) {
+                data->empty[first + i] |= (cg_presence)(1 << view);
+                data->views_with_empty_rows |= (cg_presence)(1 << view);
+            }
             data->presence[first + i] |= (cg_presence)(summary.present << view);
             data->fingerprint = cg_mix(data->fingerprint + summary.hash + 1);
         }
@@ -138,6 +151,7 @@ static corregen_status scan(corregen_data *data)
     data->usable_rows = data->rows;
     if (data->in_memory || data->source.read) {
         data->presence = CG_NEW(&data->arena, cg_presence, data->rows);
+        data->empty = CG_NEW(&data->arena, cg_presence, data->rows);
         CG_TRY(cg_arena_status(&data->arena));
         for (int view = 0; view < data->views; view++)
             CG_TRY(scan_view(data, view));
@@ -231,6 +245,7 @@ corregen_status cg_group_sum(const corregen_group *group, void *values, int64_t 
 typedef struct shard {
     double rows;
     double usable_rows;
+    double views_with_empty_rows;
     double shape; /* a hash of the views' widths */
 } shard;
 
@@ -239,8 +254,10 @@ static corregen_status meet_group(corregen_data *data, const corregen_group *gro
     uint64_t shape = 0;
     for (int view = 0; view < data->views; view++)
         shape = cg_mix(shape + (uint64_t)data->columns[view]) >> 32;
-    shards[group->rank] = (shard){(double)data->rows, (double)data->usable_rows, (double)shape};
-    CG_TRY(cg_group_sum(group, shards, (int64_t)group->ranks * 3, CORREGEN_FLOAT64));
+    shards[group->rank] = (shard){(double)data->rows, (double)data->usable_rows,
+                                  data->views_with_empty_rows, (double)shape};
+    CG_TRY(cg_group_sum(group, shards, group->ranks * (int64_t)(sizeof *shards / sizeof(double)),
+                        CORREGEN_FLOAT64));
     for (int rank = 0; rank < group->ranks; rank++)
         if (shards[rank].shape != (double)shape)
             return CG_FAIL(
@@ -255,8 +272,17 @@ static corregen_status meet_group(corregen_data *data, const corregen_group *gro
             data->usable_rows_before = data->group_usable_rows;
         data->group_usable_rows += (int64_t)shards[rank].usable_rows;
         data->smallest_shard = cg_min(data->smallest_shard, (int64_t)shards[rank].rows);
+        data->views_with_empty_rows |= (cg_presence)shards[rank].views_with_empty_rows;
     }
     return CORREGEN_OK;
+}
+
+corregen_status cg_data_meet_group(corregen_data *data, const corregen_group *group)
+{
+    cg_arena arena = cg_arena_like(&data->arena);
+    shard *shards = CG_NEW(&arena, shard, group->ranks);
+    CG_TRY(cg_arena_status(&arena));
+    return cg_arena_release(&arena, meet_group(data, group, shards));
 }
 
 corregen_status corregen_data_join(corregen_data *data, const corregen_group *group)
@@ -269,8 +295,5 @@ corregen_status corregen_data_join(corregen_data *data, const corregen_group *gr
     if (joined.rank < 0 || joined.rank >= joined.ranks)
         return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "there is no rank %d in a group of %d", joined.rank,
                        joined.ranks);
-    cg_arena arena = cg_arena_like(&data->arena);
-    shard *shards = CG_NEW(&arena, shard, joined.ranks);
-    CG_TRY(cg_arena_status(&arena));
-    return cg_arena_release(&arena, meet_group(data, &joined, shards));
+    return cg_data_meet_group(data, &joined);
 }

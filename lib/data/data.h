@@ -28,6 +28,10 @@ struct corregen_data {
     int64_t usable_rows;   /* with at least one view */
     uint64_t fingerprint;
 
+    cg_presence *empty;                /* for each row, the views in which it is all zeros */
+    cg_presence views_with_empty_rows; /* in any shard of the group */
+    cg_presence empty_is_absent;       /* the views whose empty rows `presence` leaves out */
+
     corregen_group group; /* one rank, until the host joins a larger one */
     int64_t group_usable_rows;
     int64_t usable_rows_before; /* in the lower ranks */
@@ -61,6 +65,12 @@ corregen_status cg_check_clusters(const cg_settings *settings, const corregen_da
 /* Checks a matrix of the host's and finds its rows' places. Messages name rows by `numbers`, or by
  * their place if that is NULL. */
 corregen_status cg_rows_check(cg_rows *rows, int view, const int64_t *numbers, int64_t *places);
+
+/* Marks the rows of zeros absent. */
+void cg_rows_drop_empty(const cg_rows *rows, int64_t *places);
+
+/* Learns the other shards' row counts. Every process of the group must call it. */
+corregen_status cg_data_meet_group(corregen_data *data, const corregen_group *group);
 
 /* Does nothing in a group of one. */
 corregen_status cg_group_sum(const corregen_group *group, void *values, int64_t count,

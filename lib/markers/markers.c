@@ -1,0 +1,201 @@
+/* The columns that set each cluster apart, by Cohen's d between its rows and all others:
+ *
+ *     d = (mean inside - mean outside) / sqrt((squares inside + squares outside) / (rows - 2)).
+ *
+ * One pass over a view gathers the moments of every column in every cluster. */
+#include "core/abi.h"
+#include "core/error.h"
+#include "core/matrix.h"
+#include "core/numbers.h"
+#include "data/empty_rows.h"
+#include "data/moments.h"
+#include "kernels/device.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* A column that is constant on both sides would have an infinite effect. */
+#define LARGEST_EFFECT 1e6
+
+typedef struct marker {
+    int64_t feature;
+    double effect;
+    double mean_inside;
+    double mean_outside;
+} marker;
+
+typedef struct tally {
+    cg_moments entries; /* that are not zero */
+    double missing;
+} tally;
+
+typedef struct search {
+    cg_device device;
+    const corregen_data *data;
+    const int32_t *cluster;
+    int32_t clusters;
+    const int32_t *finding;
+    corregen_markers wanted;
+
+    /* Of the view in hand. */
+    int view;
+    cg_entries row;
+    double *sizes;     /* of the clusters */
+    tally *tallies;    /* clusters x columns */
+    cg_moments *later; /* of one column: entry c joins the clusters from c on */
+    int64_t kept;      /* markers for each cluster */
+    marker *markers;   /* clusters x kept, strongest first */
+} search;
+
+/* A cluster describes view 0's row, so a wrong pair spoils only the other view's. */
+static bool row_counts(const search *s, int64_t row)
+{
+    const int32_t finding =
+        s->finding ? s->finding[row * s->data->views + s->view] : CORREGEN_PAIR_RIGHT;
+    return s->cluster[row] >= 0 && cg_has_view(s->data->presence[row], s->view) &&
+           finding != CORREGEN_PAIR_MOVED && finding != CORREGEN_PAIR_DUPLICATE &&
+           finding != CORREGEN_PAIR_WRONG;
+}
+
+static void tally_row(search *s, const corregen_matrix *matrix, int64_t place, int32_t cluster)
+{
+    tally *tallies = s->tallies + cluster * matrix->columns;
+    const int64_t count = cg_matrix_read_entries(matrix, place, s->row.columns, s->row.values);
+    s->sizes[cluster]++;
+    for (int64_t i = 0; i < count; i++) {
+        if (isnan(s->row.values[i]))
+            tallies[s->row.columns[i]].missing++;
+        else
+            cg_moments_add(&tallies[s->row.columns[i]].entries, s->row.values[i]);
+    }
+}
+
+static corregen_status tally_view(search *s)
+{
+    const int64_t all = s->data->rows;
+    for (int64_t next = 0; next < all;) {
+        CG_TRY(cg_progress(&s->device, s->view * all + next, s->data->views * all));
+        int64_t numbers[CG_READ_ROWS];
+        int64_t places[CG_READ_ROWS];
+        int64_t count = 0;
+        for (; next < all && count < CG_READ_ROWS; next++)
+            if (row_counts(s, next))
+                numbers[count++] = next;
+        cg_rows rows;
+        CG_TRY(cg_data_read(s->data, s->view, numbers, count, places, &rows));
+        for (int64_t i = 0; i < count; i++)
+            tally_row(s, &rows.matrix, places[i], s->cluster[numbers[i]]);
+    }
+    return CORREGEN_OK;
+}
+
+static cg_moments moments_of(const search *s, int32_t cluster, int64_t column)
+{
+    const tally *t = &s->tallies[cluster * s->data->columns[s->view] + column];
+    return cg_moments_with_zeros(t->entries, s->sizes[cluster] - t->missing);
+}
+
+/* 0 where there is nothing to compare. */
+static double cohens_d(cg_moments inside, cg_moments outside)
+{
+    const double gap = inside.mean - outside.mean;
+    const double freedom = inside.count + outside.count - 2;
+    if (inside.count == 0 || outside.count == 0 || freedom == 0 || gap == 0)
+        return 0;
+    const double deviation = sqrt((inside.squares + outside.squares) / freedom);
+    return gap / fmax(deviation, fabs(gap) / LARGEST_EFFECT);
+}
+
+/* Of equal effects, the earlier column stays first. */
+static void keep_if_strong(marker *list, int64_t length, marker candidate)
+{
+    int64_t place = length;
+    for (; place > 0 && fabs(candidate.effect) > fabs(list[place - 1].effect); place--)
+        if (place < length)
+            list[place] = list[place - 1];
+    if (place < length)
+        list[place] = candidate;
+}
+
+static void rank_column(search *s, int64_t column)
+{
+    for (int32_t c = s->clusters - 1; c >= 0; c--)
+        s->later[c] = cg_moments_join(moments_of(s, c, column), s->later[c + 1]);
+    cg_moments earlier = {0};
+    for (int32_t c = 0; c < s->clusters; c++) {
+        const cg_moments inside = moments_of(s, c, column);
+        const cg_moments outside = cg_moments_join(earlier, s->later[c + 1]);
+        keep_if_strong(s->markers + c * s->kept, s->kept,
+                       (marker){column, cohens_d(inside, outside), inside.mean, outside.mean});
+        earlier = cg_moments_join(earlier, inside);
+    }
+}
+
+static void write_markers(const search *s, int32_t cluster)
+{
+    const corregen_markers *out = &s->wanted;
+    const marker *list = s->markers + cluster * s->kept;
+    for (int64_t i = 0; i < out->count; i++) {
+        const marker m = i < s->kept && list[i].effect != 0 ? list[i] : (marker){-1, NAN, NAN, NAN};
+        const int64_t at = ((int64_t)cluster * s->data->views + s->view) * out->count + i;
+        if (out->feature)
+            out->feature[at] = m.feature;
+        if (out->effect)
+            out->effect[at] = m.effect;
+        if (out->mean_inside)
+            out->mean_inside[at] = m.mean_inside;
+        if (out->mean_outside)
+            out->mean_outside[at] = m.mean_outside;
+    }
+}
+
+static corregen_status search_view(search *s, cg_arena *arena)
+{
+    const int64_t columns = s->data->columns[s->view];
+    s->kept = cg_min(s->wanted.count, columns);
+    s->row = (cg_entries){CG_NEW(arena, int32_t, columns), CG_NEW(arena, double, columns), 0};
+    s->sizes = CG_NEW(arena, double, s->clusters);
+    s->tallies = CG_NEW_TABLE(arena, tally, s->clusters, columns);
+    s->later = CG_NEW(arena, cg_moments, s->clusters + 1);
+    s->markers = CG_NEW_TABLE(arena, marker, s->clusters, s->kept);
+    CG_TRY(cg_arena_status(arena));
+    CG_TRY(tally_view(s));
+    for (int64_t column = 0; column < columns; column++)
+        rank_column(s, column);
+    for (int32_t cluster = 0; cluster < s->clusters; cluster++)
+        write_markers(s, cluster);
+    return CORREGEN_OK;
+}
+
+static corregen_status search_views(search *s, const cg_settings *settings, cg_arena *arena)
+{
+    CG_TRY(cg_device_init_without_blas(&s->device, settings));
+    s->device = cg_device_in_stage(&s->device, "markers");
+    CG_TRY(cg_shard_as_set(s->data, settings, arena, &s->data));
+    for (s->view = 0; s->view < s->data->views; s->view++) {
+        cg_arena scratch = cg_arena_like(arena);
+        CG_TRY(cg_arena_release(&scratch, search_view(s, &scratch)));
+    }
+    return CORREGEN_OK;
+}
+
+corregen_status corregen_markers_find(const corregen_data *data, const int32_t *cluster,
+                                      int32_t clusters, const int32_t *finding,
+                                      const corregen_settings *settings,
+                                      const corregen_markers *markers)
+{
+    CG_TRY(cg_data_check_readable(data));
+    CG_REQUIRE(cluster);
+    CG_TRY(cg_check_count(clusters, 1, CORREGEN_MAX_CLUSTERS, "clusters"));
+    search s = {.data = data, .cluster = cluster, .clusters = clusters, .finding = finding};
+    CG_TRY(CG_IMPORT(&s.wanted, markers));
+    CG_TRY(cg_check_count(s.wanted.count, 1, CORREGEN_MAX_COLUMNS, "the count of markers"));
+    for (int64_t row = 0; row < data->rows; row++)
+        if (cluster[row] < -1 || cluster[row] >= clusters)
+            return CG_FAIL(CORREGEN_ERROR_ARGUMENT,
+                           "row %" PRId64 " has cluster %d, which is not from -1 to %d", row,
+                           cluster[row], clusters - 1);
+    const cg_settings values = cg_settings_values(settings);
+    cg_arena arena = cg_arena_like(&data->arena);
+    return cg_arena_release(&arena, search_views(&s, &values, &arena));
+}
