@@ -71,7 +71,7 @@ static void add_row(const market *m, int64_t row)
 }
 
 corregen_status cg_best_matching(const int32_t *gains, int64_t size, cg_arena *arena,
-                                 int64_t *total)
+                                 int32_t *matches)
 {
     market m = {.gains = gains, .size = size};
     m.row_prices = CG_NEW(arena, int64_t, size);
@@ -81,8 +81,7 @@ corregen_status cg_best_matching(const int32_t *gains, int64_t size, cg_arena *a
         m.columns[j].row = NOBODY;
     for (int64_t row = 0; row < size; row++)
         add_row(&m, row);
-    *total = 0;
     for (int64_t j = 0; j < size; j++)
-        *total += gains[m.columns[j].row * size + j];
+        matches[m.columns[j].row] = (int32_t)j;
     return CORREGEN_OK;
 }

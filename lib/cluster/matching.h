@@ -4,8 +4,8 @@
 
 #include "core/arena.h"
 
-/* The largest total of a square table's cells, one from each row and each column. */
+/* Gives each row of a square table its own column, so that their cells have the largest total. */
 corregen_status cg_best_matching(const int32_t *gains, int64_t size, cg_arena *arena,
-                                 int64_t *total);
+                                 int32_t *matches);
 
 #endif

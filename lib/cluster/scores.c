@@ -101,11 +101,14 @@ static corregen_status score(const int32_t *classes, const int32_t *clusters, in
     CG_TRY(count_labels(clusters, rows, "clusters", arena, &by_cluster));
     const int64_t size = cg_max(by_class.count, by_cluster.count);
     int32_t *table = CG_NEW_TABLE(arena, int32_t, size, size);
+    int32_t *matches = CG_NEW(arena, int32_t, size);
     CG_TRY(cg_arena_status(arena));
     for (int64_t i = 0; i < rows; i++)
         table[place_of(&by_class, classes[i]) * size + place_of(&by_cluster, clusters[i])]++;
+    CG_TRY(cg_best_matching(table, size, arena, matches));
     int64_t matched = 0;
-    CG_TRY(cg_best_matching(table, size, arena, &matched));
+    for (int64_t c = 0; c < size; c++)
+        matched += table[c * size + matches[c]];
     scores->accuracy = (double)matched / (double)rows;
     score_table(table, size * size, &by_class, &by_cluster, (double)rows, scores);
     return CORREGEN_OK;
