@@ -42,6 +42,10 @@ enum {
     CG_POSTERIOR_DIVIDE
 };
 enum {
+    CG_PAIR_TRUST_FULL,
+    CG_PAIR_TRUST_AUDIT
+};
+enum {
     CG_SOFTMAX_MATRIX,
     CG_SOFTMAX_ROW
 };
@@ -85,6 +89,8 @@ typedef struct cg_settings {
     double momentum;
     double beta;
     double pair_share;
+    int64_t pair_trust;
+    int64_t partner_views;
     int64_t posterior;
     int64_t softmax;
 

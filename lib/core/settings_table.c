@@ -72,6 +72,12 @@ const cg_setting_entry cg_setting_table[] = {
     {REAL(pair_share, 0, 1), .compact = "0",
      .help = "The given pairs' share of Q across views after warm-up; the rest is the transport "
              "plan's."},
+    {CHOICE(pair_trust, "full,audit"), .compact = "full",
+     .help = "How far a given pair counts in Q, in warm-up and in pair_share: fully, or as far as "
+             "the audit believes it. With audit=off every pair counts fully."},
+    {INTEGER(partner_views, 0, CORREGEN_MAX_VIEWS - 1), .compact = "0",
+     .help = "The most other views whose keys a view's queries meet in a step, drawn afresh each "
+             "time; 0 meets all."},
     {CHOICE(posterior, "transport,identity,divide"), .compact = "transport",
      .help =
          "Q after warm-up: CorreGen's transport plan, the given pairs, or DIVIDE's random walk."},

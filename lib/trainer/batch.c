@@ -1,11 +1,51 @@
-/* Putting a step's rows in place, from the host's batches or from the data. */
+#include "trainer/batch.h"
+
 #include "core/abi.h"
 #include "core/error.h"
 #include "core/matrix.h"
 #include "core/numbers.h"
-#include "trainer/trainer.h"
+#include "data/empty_rows.h"
 
 #include <inttypes.h>
+
+enum {
+    MOST_PREPARED_CELLS = 1 << 23
+};
+
+/* Projecting a wide row costs more than a step spends on it, so small sets are projected once. */
+static corregen_status prepare_all_rows(corregen_trainer *trainer, int view)
+{
+    const corregen_data *data = trainer->data;
+    cg_view_state *v = &trainer->views[view];
+    const int64_t components = v->transform->components;
+    if (!data->in_memory || components == 0 || data->rows * components > MOST_PREPARED_CELLS)
+        return CORREGEN_OK;
+    v->prepared = CG_NEW_TABLE(&trainer->arena, float, data->rows, components);
+    CG_TRY(cg_arena_status(&trainer->arena));
+    for (int64_t first = 0; first < data->rows; first += CG_READ_ROWS) {
+        CG_TRY(cg_progress(&trainer->device, first, data->rows));
+        int64_t places[CG_READ_ROWS];
+        cg_rows rows;
+        CG_TRY(cg_data_read_run(data, view, first, cg_min(CG_READ_ROWS, data->rows - first), places,
+                                &rows));
+        cg_transform_rows(&trainer->device, v->transform, &rows, &trainer->row_scratch,
+                          v->prepared + first * components);
+    }
+    return CORREGEN_OK;
+}
+
+corregen_status cg_batch_allocate(corregen_trainer *trainer, int view)
+{
+    cg_arena *arena = &trainer->arena;
+    cg_view_state *v = &trainer->views[view];
+    const int64_t rows = trainer->max_batch;
+    v->rows = CG_NEW(arena, int64_t, rows);
+    v->online_input = CG_NEW_TABLE(arena, float, rows, cg_transform_outputs(v->transform));
+    v->target_input = CG_NEW_TABLE(arena, float, rows, cg_transform_outputs(v->transform));
+    v->mass = CG_NEW(arena, float, rows);
+    CG_TRY(cg_arena_status(arena));
+    return prepare_all_rows(trainer, view);
+}
 
 corregen_status cg_fetch_rows(corregen_trainer *trainer, int view, const int64_t *rows,
                               int64_t count)
@@ -80,12 +120,14 @@ static corregen_status take_batch(corregen_trainer *trainer, int view, const cor
     const int64_t given = online.matrix.rows;
     CG_TRY(check_row_numbers(trainer, view, batch.rows, given));
     CG_TRY(cg_rows_check(&online, view, batch.rows, trainer->places));
+    cg_rows_as_set(cg_trainer_values(trainer), view, &online, trainer->places);
     cg_rows target = online;
     if (batch.target_features) {
         CG_TRY(cg_matrix_import_shaped(&target.matrix, batch.target_features,
                                        "a batch's target features", given, given,
                                        v->transform->inputs));
         CG_TRY(cg_rows_check(&target, view, batch.rows, trainer->target_places));
+        cg_rows_as_set(cg_trainer_values(trainer), view, &target, trainer->target_places);
     }
 
     int64_t kept = 0;

@@ -114,6 +114,8 @@ static void view_fields(cg_archive *archive, void *owner)
     for (int view = 0; view < data->views && cg_archive_ok(archive); view++) {
         cg_view_state *v = &c->trainer->views[view];
         float_fields(archive, v->weights, data->rows);
+        if (v->trust)
+            cg_archive_bytes(archive, v->trust, (size_t)data->rows);
         parameter_fields(archive, &v->predictor);
         if (v->hosts_encoder) {
             cg_archive_blob(archive, &c->host_states[view]);

@@ -1,7 +1,8 @@
-/* The sample weights that guide the transport, and their refit at the end of an epoch. */
+#include "trainer/guide.h"
+
 #include "core/error.h"
 #include "core/numbers.h"
-#include "trainer/trainer.h"
+#include "trainer/batch.h"
 
 enum {
     MOST_FITTED_ROWS = 16384,
@@ -97,12 +98,19 @@ corregen_status cg_guide_refit(corregen_trainer *trainer)
     return CORREGEN_OK;
 }
 
-corregen_status cg_stored_marginals(void *trainer, int32_t view, const int64_t *rows, int64_t count,
-                                    float *weights)
+corregen_status cg_weigh_batches(corregen_trainer *trainer)
 {
-    const float *stored = ((const corregen_trainer *)trainer)->views[view].weights;
-    for (int64_t i = 0; i < count; i++)
-        weights[i] = stored[rows[i]];
+    const corregen_callbacks *host = &trainer->callbacks;
+    for (int view = 0; view < trainer->data->views; view++) {
+        const cg_view_state *v = &trainer->views[view];
+        for (int64_t i = 0; i < v->count; i++)
+            v->mass[i] = v->weights[v->rows[i]];
+        if (host->marginals && v->count > 0)
+            CG_TRY(cg_callback_result(host->marginals(host->user, view, v->rows, v->count, v->mass),
+                                      "marginals"));
+        CG_TRY(cg_check_weights(v->mass, v->count, "the marginals"));
+        cg_normalize_mass(v->mass, v->count);
+    }
     return CORREGEN_OK;
 }
 

@@ -3,8 +3,9 @@
 #include "core/error.h"
 #include "core/matrix.h"
 #include "core/numbers.h"
+#include "data/empty_rows.h"
 #include "encoder/predictor.h"
-#include "trainer/trainer.h"
+#include "trainer/problems.h"
 
 const corregen_settings *corregen_trainer_settings(const corregen_trainer *trainer)
 {
@@ -18,7 +19,8 @@ corregen_status corregen_trainer_posterior(corregen_trainer *trainer, int32_t qu
     CG_TRY(cg_trainer_check_view(trainer, key_view));
     if (!trainer->has_posteriors)
         return CG_FAIL(CORREGEN_ERROR_STATE, "there is no posterior before an E-step");
-    return CG_EXPORT(posterior, &trainer->views[query_view].problems[key_view].shown);
+    const corregen_posterior shown = cg_shown_posterior(trainer, query_view, key_view);
+    return CG_EXPORT(posterior, &shown);
 }
 
 static cg_tensor_search find_tensor(const corregen_trainer *trainer, const char *name,
@@ -87,6 +89,7 @@ corregen_status corregen_trainer_embed(corregen_trainer *trainer, int32_t view,
                 cg_matrix_check_row(&rows.matrix, first + i, "the features", first + i, &summary));
             trainer->places[i] = summary.present ? first + i : -1;
         }
+        cg_rows_as_set(cg_trainer_values(trainer), view, &rows, trainer->places);
         cg_transform_rows(&trainer->device, v->transform, &rows, &trainer->row_scratch,
                           v->target_input);
         CG_TRY(cg_network_embed(&trainer->device, &network, &scratch, v->target_input, rows.count,

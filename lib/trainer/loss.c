@@ -21,7 +21,7 @@ static void measure_rows(void *context, int64_t begin, int64_t end, int part)
     const loss_job *job = context;
     const cg_kernels *kernels = job->objective->device.kernels;
     const int64_t m = job->problem->shown.columns;
-    const float coldness = (float)(1 / job->objective->settings->temperature);
+    const float inverse_temperature = (float)(1 / job->objective->settings->temperature);
     for (int64_t i = begin; i < end; i++) {
         float *s = job->problem->similarity + i * m;
         const float *q = job->problem->shown.q + i * m;
@@ -29,7 +29,7 @@ static void measure_rows(void *context, int64_t begin, int64_t end, int part)
         row->top = kernels->maximum(s, m);
         row->mass = kernels->sum(q, m);
         row->weighted = kernels->dot(q, s, m);
-        row->powers = kernels->exp(s, s, (float)row->top, coldness, m);
+        row->powers = kernels->exp(s, s, (float)row->top, inverse_temperature, m);
     }
 }
 

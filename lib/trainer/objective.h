@@ -8,6 +8,7 @@
 typedef struct cg_problem {
     corregen_posterior shown; /* the part that a host may see */
     int32_t *pairs;           /* each query's given key, or -1 */
+    float *trust;             /* from 0 to 1: how far each query's given pair counts */
     float *similarity;        /* rows x columns; the M-step uses it up */
 } cg_problem;
 
@@ -16,6 +17,7 @@ typedef struct cg_objective {
     cg_device device;
     const cg_settings *settings;
     cg_sinkhorn sinkhorn;
+    double *row_factors;       /* turn the plan's rows into Q's */
     float *walks[3];           /* for DIVIDE */
     struct cg_row_terms *rows; /* for the loss */
 } cg_objective;
@@ -40,7 +42,8 @@ corregen_status cg_check_weights(const float *weights, int64_t count, const char
 
 void cg_compare(const cg_objective *objective, cg_problem *problem);
 
-/* Both fill Q: with the given pairs, and as the setting `posterior` says. */
+/* Both fill Q: with the given pairs as far as they are trusted, and as the setting `posterior`
+ * says. */
 void cg_given_posterior(const cg_problem *problem);
 void cg_infer_posterior(cg_objective *objective, const cg_problem *problem);
 

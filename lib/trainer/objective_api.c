@@ -47,6 +47,7 @@ static corregen_status set_up(corregen_objective *o, int64_t dimensions)
     o->q = CG_NEW_TABLE(&o->arena, float, o->max_batch, o->max_batch);
     o->problem.similarity = CG_NEW_TABLE(&o->arena, float, o->max_batch, o->max_batch);
     o->problem.pairs = CG_NEW(&o->arena, int32_t, o->max_batch);
+    o->problem.trust = CG_NEW(&o->arena, float, o->max_batch);
     o->problem.shown = (corregen_posterior){.dimensions = dimensions,
                                             .queries = o->queries.unit,
                                             .keys = o->keys.unit,
@@ -100,6 +101,7 @@ static corregen_status pose(corregen_objective *o, const corregen_matrix *querie
     CG_TRY(read_side(o, keys, "the keys", &o->keys, &p->columns));
     for (int32_t i = 0; i < p->rows; i++)
         o->problem.pairs[i] = i < p->columns ? i : -1;
+    cg_fill(o->problem.trust, p->rows, 1);
     cg_compare(&o->core, &o->problem);
     return CORREGEN_OK;
 }

@@ -1,7 +1,8 @@
-/* The E-step. With P the transport plan for the cost 1 - similarity and a the queries' mass,
+/* The E-step. With P the transport plan for the cost 1 - similarity, a the queries' mass and T the
+ * diagonal matrix of the trust in the given pairs, which is I unless the audit says otherwise,
  *     within a view    Q = (1 - beta) I + beta P / a,      without virtual samples
- *     across views     Q = pair_share I + (1 - pair_share) P / ((1 - rho) a).
- * DIVIDE has Q = I / 2 + G^5 / 2 instead, for a random walk G over the keys. */
+ *     across views     Q = pair_share T + (I - pair_share T) P / ((1 - rho) a).
+ * DIVIDE has Q = T / 2 + T G^5 / 2 instead, for a random walk G over the keys. */
 #include "trainer/objective.h"
 
 #include "core/error.h"
@@ -22,6 +23,7 @@ void cg_objective_allocate(cg_objective *objective, const cg_device *device,
     for (int i = 0; settings->posterior == CG_POSTERIOR_DIVIDE && i < CG_LENGTH(objective->walks);
          i++)
         objective->walks[i] = CG_NEW_TABLE(arena, float, max_batch, max_batch);
+    objective->row_factors = CG_NEW(arena, double, max_batch);
     objective->rows = CG_NEW(arena, cg_row_terms, max_batch);
 }
 
@@ -59,7 +61,7 @@ static void add_given_pairs(const cg_problem *problem, float share)
     const corregen_posterior *p = &problem->shown;
     for (int64_t i = 0; i < p->rows; i++)
         if (problem->pairs[i] >= 0)
-            p->q[i * p->columns + problem->pairs[i]] += share;
+            p->q[i * p->columns + problem->pairs[i]] += share * problem->trust[i];
 }
 
 void cg_given_posterior(const cg_problem *problem)
@@ -81,7 +83,10 @@ static void transport_posterior(cg_objective *objective, const cg_problem *probl
     const double rho = within ? 0 : settings->rho;
     const double given = within ? 1 - settings->beta : settings->pair_share;
     cg_sinkhorn_solve(solver, &cost, rho, p->q);
-    cg_sinkhorn_scale_kernel(solver, (1 - given) / (1 - rho), true);
+    for (int64_t i = 0; i < p->rows; i++)
+        objective->row_factors[i] =
+            p->query_mass[i] > 0 ? (1 - given * problem->trust[i]) / p->query_mass[i] : 0;
+    cg_sinkhorn_form_plan(solver, 1 / (1 - rho), objective->row_factors);
     add_given_pairs(problem, (float)given);
 }
 
@@ -104,8 +109,8 @@ static void walk_posterior(const cg_objective *objective, const cg_problem *prob
     cg_zero(p->q, p->rows * m);
     for (int64_t i = 0; i < p->rows; i++)
         if (problem->pairs[i] >= 0)
-            device->kernels->scale(p->q + i * m, two_then_five + problem->pairs[i] * m, WALK_SHARE,
-                                   m);
+            device->kernels->scale(p->q + i * m, two_then_five + problem->pairs[i] * m,
+                                   WALK_SHARE * problem->trust[i], m);
     add_given_pairs(problem, 1 - WALK_SHARE);
 }
 

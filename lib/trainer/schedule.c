@@ -1,8 +1,7 @@
-/* Epochs: which rows each step takes, at what rate, and the loop over them. */
-#include "core/abi.h"
+#include "trainer/schedule.h"
+
 #include "core/error.h"
 #include "core/numbers.h"
-#include "trainer/trainer.h"
 
 #include <math.h>
 
@@ -14,8 +13,7 @@ void cg_shuffle_epoch(corregen_trainer *trainer)
     cg_random_order(&random, trainer->order, trainer->data->rows, trainer->epoch_rows);
 }
 
-/* A last batch under half the size is skipped. */
-static int64_t steps_per_epoch(const corregen_trainer *trainer)
+int64_t cg_steps_per_epoch(const corregen_trainer *trainer)
 {
     const int64_t rest = trainer->epoch_rows % trainer->max_batch;
     return trainer->epoch_rows / trainer->max_batch + (rest >= 2 && 2 * rest >= trainer->max_batch);
@@ -66,75 +64,18 @@ corregen_status corregen_trainer_next_rows(corregen_trainer *trainer, const int6
     CG_REQUIRE(trainer);
     CG_REQUIRE(rows);
     CG_REQUIRE(count);
-    const bool more = trainer->position.step_in_epoch < steps_per_epoch(trainer);
+    const bool more = trainer->position.step_in_epoch < cg_steps_per_epoch(trainer);
     const int64_t first = more ? trainer->position.step_in_epoch * trainer->max_batch : 0;
     *rows = trainer->order + first;
     *count = more ? cg_min(trainer->max_batch, trainer->epoch_rows - first) : 0;
     return CORREGEN_OK;
 }
 
-corregen_status corregen_trainer_end_epoch(corregen_trainer *trainer)
+void cg_count_step(cg_position *position, double loss, bool warming_up)
 {
-    CG_TRY(cg_trainer_check_between_steps(trainer, "end the epoch"));
-    CG_TRY(cg_share_statistics(trainer));
-    CG_TRY(cg_guide_refit(trainer));
-    cg_position *position = &trainer->position;
-    position->epoch_loss = position->epoch_loss_sum / (double)cg_max(position->step_in_epoch, 1);
-    position->epoch_loss_sum = 0;
-    position->step_in_epoch = 0;
-    position->epoch++;
-    cg_shuffle_epoch(trainer);
-    return CORREGEN_OK;
-}
-
-static corregen_progress progress_of(const corregen_trainer *trainer)
-{
-    const cg_position *position = &trainer->position;
-    const int64_t epochs = cg_trainer_values(trainer)->epochs;
-    return (corregen_progress){.size = sizeof(corregen_progress),
-                               .epoch = position->epoch,
-                               .epochs = epochs,
-                               .step = position->step,
-                               .steps = epochs * steps_per_epoch(trainer),
-                               .loss = position->loss,
-                               .epoch_loss = position->epoch_loss,
-                               .learning_rate = position->rate,
-                               .warming_up = (int32_t)position->warming_up,
-                               .epoch_ended = position->epoch > 0 && position->step_in_epoch == 0};
-}
-
-corregen_status corregen_trainer_progress(const corregen_trainer *trainer,
-                                          corregen_progress *progress)
-{
-    CG_REQUIRE(trainer);
-    const corregen_progress now = progress_of(trainer);
-    return CG_EXPORT(progress, &now);
-}
-
-/* The next step, or the end of the epoch if it has none left. */
-static corregen_status advance(corregen_trainer *trainer)
-{
-    const int64_t *rows = NULL;
-    int64_t count = 0;
-    CG_TRY(corregen_trainer_next_rows(trainer, &rows, &count));
-    if (count == 0)
-        return corregen_trainer_end_epoch(trainer);
-    CG_TRY(cg_fetch_batches(trainer, rows, count));
-    CG_TRY(cg_e_step(trainer));
-    return corregen_trainer_m_step(trainer, NULL);
-}
-
-corregen_status corregen_trainer_run(corregen_trainer *trainer)
-{
-    CG_TRY(cg_trainer_check_between_steps(trainer, "run"));
-    CG_TRY(cg_data_check_readable(trainer->data));
-    const corregen_callbacks *callbacks = &trainer->callbacks;
-    while (trainer->position.epoch < cg_trainer_values(trainer)->epochs) {
-        CG_TRY(advance(trainer));
-        const corregen_progress now = progress_of(trainer);
-        if (callbacks->progress)
-            CG_TRY(cg_callback_result(callbacks->progress(callbacks->user, trainer, &now),
-                                      "progress"));
-    }
-    return CORREGEN_OK;
+    position->warming_up = warming_up;
+    position->loss = loss;
+    position->epoch_loss_sum += loss;
+    position->step_in_epoch++;
+    position->step++;
 }

@@ -1,133 +1,16 @@
-/* The trainer's state, shared by the files of this folder. */
+/* Creating a trainer: begin, then fit or load the transforms, then allocate. */
 #ifndef CG_TRAINER_TRAINER_H
 #define CG_TRAINER_TRAINER_H
 
-#include "data/transform.h"
-#include "encoder/encoder.h"
-#include "marginal/gmm.h"
-#include "model/network.h"
-#include "model/survey.h"
-#include "trainer/objective.h"
+#include "trainer/group.h"
+#include "trainer/state.h"
 
-/* Embeddings that take a gradient: as the network gives them, and at unit length. */
-typedef struct cg_queries {
-    float *raw;
-    float *unit;
-    float *inverse_lengths;
-    float *gradient;
-} cg_queries;
-
-typedef struct cg_view_state {
-    cg_transform *transform; /* the survey's */
-    float *prepared;         /* NULL, or every row after the transform */
-    float *weights;          /* for each row of the data */
-
-    bool hosts_encoder;
-    corregen_encoder_ops ops;
-    cg_encoder encoder; /* unused if the host has its own */
-    cg_parameters predictor;
-
-    /* The batch. A view with fewer than two rows sits the step out, and has 0. */
-    int64_t count;
-    int64_t *rows;
-    float *online_input;
-    float *target_input;
-    float *mass;
-    cg_queries z;
-    cg_queries p;
-    float *t;
-    float *hidden;
-    float *hidden_gradient;
-    cg_objective objective;
-    cg_problem problems[CORREGEN_MAX_VIEWS]; /* against each view's keys */
-    double loss;
-} cg_view_state;
-
-typedef enum cg_phase {
-    CG_BETWEEN_STEPS,
-    CG_AFTER_E_STEP,
-    CG_AFTER_BACKWARD
-} cg_phase;
-
-/* Where the trainer stands in its schedule; a checkpoint holds all of it. */
-typedef struct cg_position {
-    int64_t epoch;
-    int64_t step_in_epoch;
-    int64_t step;
-    int64_t warmup_override; /* negative follows the schedule, as for the rate */
-    int64_t warming_up;
-    double rate_override;
-    double rate;
-    double loss;
-    double epoch_loss_sum;
-    double epoch_loss;
-} cg_position;
-
-struct corregen_trainer {
-    cg_arena arena;
-    corregen_settings settings;
-    const corregen_data *data;
-    corregen_callbacks callbacks;
-    cg_device device;
-    cg_device view_device; /* one thread, where the views run side by side */
-    cg_view_state *views;
-    cg_survey survey;
-
-    int64_t max_batch;
-    int64_t epoch_rows;
-    int64_t *order; /* the epoch's rows come first */
-    cg_position position;
-    cg_phase phase;
-    bool has_posteriors;
-    bool pending_warming_up;
-    double pending_loss;
-
-    cg_row_scratch row_scratch;
-    int64_t *places; /* max_batch */
-    int64_t *target_places;
-    cg_gmm gmm;
-    int64_t gmm_rows;
-    float *gmm_points;
-    int64_t *guided_rows;
-    float *fresh_weights;
-};
-
-static inline const cg_settings *cg_trainer_values(const corregen_trainer *trainer)
-{
-    return &trainer->settings.values;
-}
-
-/* trainer.c. A create is begin, then fitting or loading the transforms, then allocate. */
 corregen_status cg_trainer_begin(corregen_trainer *trainer, const corregen_data *data,
                                  const corregen_callbacks *callbacks);
 corregen_status cg_trainer_allocate(corregen_trainer *trainer);
+
 /* All three, for a new handle with its settings, and perhaps with a survey of the data. */
 corregen_status cg_trainer_set_up(corregen_trainer *trainer, const corregen_data *data,
                                   const corregen_callbacks *callbacks);
-corregen_status cg_trainer_check_between_steps(const corregen_trainer *trainer, const char *action);
-corregen_status cg_trainer_check_view(const corregen_trainer *trainer, int32_t view);
-cg_network cg_trainer_network(const corregen_trainer *trainer, int view);
-
-/* batch.c */
-corregen_status cg_take_batches(corregen_trainer *trainer, const corregen_batch *const *batches);
-corregen_status cg_fetch_batches(corregen_trainer *trainer, const int64_t *rows, int64_t count);
-/* Of at most max_batch rows that have the view, into its target_input. */
-corregen_status cg_fetch_rows(corregen_trainer *trainer, int view, const int64_t *rows,
-                              int64_t count);
-
-/* step.c, on the batches that are in place. */
-corregen_status cg_e_step(corregen_trainer *trainer);
-corregen_status cg_share_statistics(corregen_trainer *trainer);
-
-/* schedule.c */
-void cg_shuffle_epoch(corregen_trainer *trainer);
-double cg_scheduled_rate(const corregen_trainer *trainer);
-bool cg_is_warming_up(const corregen_trainer *trainer);
-
-/* guide.c */
-void cg_guide_allocate(corregen_trainer *trainer);
-corregen_status cg_guide_refit(corregen_trainer *trainer);
-corregen_status cg_stored_marginals(void *trainer, int32_t view, const int64_t *rows, int64_t count,
-                                    float *weights);
 
 #endif

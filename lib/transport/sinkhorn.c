@@ -309,7 +309,7 @@ double cg_sinkhorn_virtual_share(const cg_sinkhorn *solver, int64_t row)
 typedef struct scale_job {
     const cg_sinkhorn *solver;
     double factor;
-    bool conditional;
+    const double *row_factors;
 } scale_job;
 
 static void scale_rows(void *context, int64_t begin, int64_t end, int part)
@@ -319,16 +319,14 @@ static void scale_rows(void *context, int64_t begin, int64_t end, int part)
     const cg_sinkhorn *solver = job->solver;
     const int64_t m = solver->columns.count;
     for (int64_t i = begin; i < end; i++) {
-        const double mass = solver->rows.mass[i];
-        const double factor = job->factor * solver->rows.scaling[i];
-        solver->device.kernels->multiply(
-            solver->kernel + i * m, solver->columns.scaling,
-            (float)(job->conditional && mass > 0 ? factor / mass : factor), m);
+        const double factor = job->factor * (job->row_factors ? job->row_factors[i] : 1);
+        solver->device.kernels->multiply(solver->kernel + i * m, solver->columns.scaling,
+                                         (float)(factor * solver->rows.scaling[i]), m);
     }
 }
 
-void cg_sinkhorn_scale_kernel(cg_sinkhorn *solver, double factor, bool conditional)
+void cg_sinkhorn_form_plan(cg_sinkhorn *solver, double factor, const double *row_factors)
 {
-    scale_job job = {solver, factor, conditional};
+    scale_job job = {solver, factor, row_factors};
     over_rows(solver, scale_rows, &job);
 }

@@ -49,12 +49,12 @@ void cg_sinkhorn_allocate(cg_sinkhorn *solver, const cg_device *device, const cg
 cg_sinkhorn_report cg_sinkhorn_solve(cg_sinkhorn *solver, const cg_cost *cost, double rho,
                                      float *kernel);
 
-/* These three need K, so they come before cg_sinkhorn_scale_kernel. */
+/* These three need K, so they come before cg_sinkhorn_form_plan. */
 double cg_sinkhorn_marginal_error(cg_sinkhorn *solver);
 double cg_sinkhorn_real_mass(const cg_sinkhorn *solver);
 double cg_sinkhorn_virtual_share(const cg_sinkhorn *solver, int64_t row);
 
-/* Turns K into the plan times `factor`, with each row divided by its mass if `conditional`. */
-void cg_sinkhorn_scale_kernel(cg_sinkhorn *solver, double factor, bool conditional);
+/* Turns K into the plan times `factor`, and each row times its own factor too if there are any. */
+void cg_sinkhorn_form_plan(cg_sinkhorn *solver, double factor, const double *row_factors);
 
 #endif

@@ -28,7 +28,7 @@ struct corregen_transport {
 static corregen_status set_up(corregen_transport *transport, const cg_settings *settings)
 {
     cg_device device;
-    CG_TRY(cg_device_init(&device, settings));
+    CG_TRY(cg_device_init_without_blas(&device, settings));
     cg_arena *arena = &transport->arena;
     transport->rho = settings->rho;
     transport->tolerance = settings->sinkhorn_tolerance;
@@ -177,7 +177,7 @@ corregen_status corregen_transport_solve(corregen_transport *transport, const co
     for (int64_t i = 0; virtual_share && i < rows; i++)
         virtual_share[i] = (float)cg_sinkhorn_virtual_share(solver, i);
     if (plan)
-        cg_sinkhorn_scale_kernel(solver, row_total, false);
+        cg_sinkhorn_form_plan(solver, row_total, NULL);
     if (plan && !plan_is_free)
         cg_copy(plan, transport->kernel, rows * columns);
     return report ? CG_EXPORT(report, &result) : CORREGEN_OK;
