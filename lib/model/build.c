@@ -69,7 +69,12 @@ static corregen_status rebuild(const corregen_model *model, cg_learned learned,
     cg_survey survey = {0};
     CG_TRY(cg_survey_preprocess_like(&survey, &surveyor, model->description.transforms));
     learned.survey = &survey;
-    return cg_model_build(&learned, data, arena, results, rebuilt);
+    CG_TRY(cg_model_build(&learned, data, arena, results, rebuilt));
+    if (!rebuilt)
+        return CORREGEN_OK;
+    const corregen_status status = cg_copy_feature_names(model, *rebuilt);
+    *rebuilt = cg_handle_keep(*rebuilt, status);
+    return status;
 }
 
 corregen_status corregen_model_recluster(const corregen_model *model, const corregen_data *data,

@@ -6,6 +6,7 @@
 #include "model/audit_stage.h"
 #include "model/describe.h"
 #include "model/embed.h"
+#include "model/features.h"
 #include "model/fuse.h"
 
 enum {
@@ -22,6 +23,7 @@ struct corregen_model {
     corregen_settings settings;
     int views;
     int64_t columns[CORREGEN_MAX_VIEWS];
+    cg_feature_names feature_names[CORREGEN_MAX_VIEWS];
     int64_t references;    /* the training rows that the stages keep */
     cg_presence *presence; /* of those rows */
 
