@@ -1,6 +1,6 @@
 /* Several processes train one model, each on its own shard of the rows.
  *
- *     mpirun -n 2 mpi_shards [ROWS FILE FILE] [KEY=VALUE]...
+ *     mpirun -n 2 --bind-to none mpi_shards [ROWS FILE FILE] [KEY=VALUE]...
  *
  * A file is one view as raw float32 rows, in random order; without files the samples are made up.
  * Each rank writes the clusters of its rows to clusters-RANK.txt. */
