@@ -36,7 +36,7 @@ LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 LIB_CFLAGS = -Ilib -fPIC -fvisibility=hidden -pthread -fopenmp-simd -fno-math-errno $(OPENBLAS_CFLAGS)
 LIB_LIBS = $(OPENBLAS_LIBS) -pthread -ldl -lm
 
-.PHONY: all library check deps clean help
+.PHONY: all library check check-sanitized deps clean help
 .DELETE_ON_ERROR:
 all: library ## Build the library and the tool
 library: $(BUILD)/libcorregen.a $(BUILD)/libcorregen.so ## Build the library alone
@@ -71,6 +71,9 @@ include $(wildcard docs/docs.mk tests/*.mk tests/*/*.mk .ci/lint.mk)
 $(BUILD)/tests/bench: LIB_LIBS += -fopenmp
 
 check: all $(CHECKS) ## Run the tests; with SANITIZE=1, under ASan and UBSan
+
+check-sanitized:
+	$(MAKE) check SANITIZE=1 BUILD=$(BUILD)/sanitize
 
 # `deps` fetches what the goals beside it need, and alone what the tests need.
 GOALS := $(or $(filter-out deps,$(MAKECMDGOALS)),check)
