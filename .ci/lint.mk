@@ -4,7 +4,7 @@ LINT_PACKAGES += clang-format clang-tidy libomp-dev mypy
 
 sources = $(sort $(shell find $(wildcard include lib src examples tests docs) -name '$(1)'))
 COMPILED := $(call sources,*.c) $(call sources,*.cpp)
-FORMATTED := $(COMPILED) $(call sources,*.h)
+FORMATTED := $(COMPILED) $(call sources,*.h) $(call sources,*.hpp)
 SCRIPTS := $(call sources,*.py)
 TYPED_SCRIPTS := $(filter-out tests/%,$(SCRIPTS))
 

@@ -8,4 +8,5 @@ add_executable(transport transport.c)
 target_link_libraries(transport PRIVATE corregen::corregen)
 
 add_executable(cpp_host cpp_host.cpp)
+target_compile_features(cpp_host PRIVATE cxx_std_17)
 target_link_libraries(cpp_host PRIVATE corregen::static)

@@ -24,7 +24,7 @@ install: all install-library ## Install the library and the tool under DESTDIR a
 	install -D -m 644 docs/corregen.1 "$(DESTDIR)$(MANDIR)/man1/corregen.1"
 
 install-library: library ## Install the library alone
-	install -D -m 644 include/corregen.h "$(DESTDIR)$(INCLUDEDIR)/corregen.h"
+	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)" include/corregen.h include/corregen.hpp
 	install -D -m 644 $(BUILD)/libcorregen.a "$(DESTDIR)$(LIBDIR)/libcorregen.a"
 	install -m 755 $(BUILD)/$(SONAME) "$(DESTDIR)$(LIBDIR)/$(REAL_NAME)"
 	ln -sf $(REAL_NAME) "$(DESTDIR)$(LIBDIR)/$(SONAME)"
@@ -36,7 +36,7 @@ install-library: library ## Install the library alone
 
 uninstall: ## Remove what `install` put there
 	$(RM) "$(DESTDIR)$(BINDIR)/corregen" "$(DESTDIR)$(MANDIR)/man1/corregen.1" \
-	    "$(DESTDIR)$(INCLUDEDIR)/corregen.h" \
+	    "$(DESTDIR)$(INCLUDEDIR)/corregen.h" "$(DESTDIR)$(INCLUDEDIR)/corregen.hpp" \
 	    $(foreach file,libcorregen.a libcorregen.so $(SONAME) $(REAL_NAME) $(DESCRIPTIONS), \
 	        "$(DESTDIR)$(LIBDIR)/$(file)")
 	$(RM) -d "$(DESTDIR)$(LIBDIR)/cmake/corregen"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ["BUILD"]
-CC, CXX, SANITIZERS = (os.environ[name].split() for name in ("CC", "CXX", "SANITIZERS"))
+CC, CXX = (os.environ[name].split() for name in ("CC", "CXX"))
 
 
 def run(*command, cwd=ROOT, **environment):

@@ -1,0 +1,485 @@
+// corregen.h for C++17: handles that free themselves, exceptions, and lambdas as callbacks.
+// What is not wrapped is one step away: `check(corregen_model_renumber(model.get(), ...))`.
+#ifndef CORREGEN_HPP
+#define CORREGEN_HPP
+
+#include "corregen.h"
+
+#include <exception>
+#include <istream>
+#include <iterator>
+#include <memory>
+#include <ostream>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace corregen {
+
+class Error : public std::runtime_error {
+public:
+    Error(corregen_status status, const char *message) : runtime_error(message), status_(status) {}
+    corregen_status status() const noexcept { return status_; }
+
+private:
+    corregen_status status_;
+};
+
+namespace detail {
+
+// What a callback threw waits here until the C call has returned.
+inline thread_local std::exception_ptr thrown;
+
+template <class Body> corregen_status guard(Body body) noexcept
+{
+    try {
+        return body();
+    } catch (...) {
+        thrown = std::current_exception();
+        return CORREGEN_ERROR_CALLBACK;
+    }
+}
+
+// A progress callback returns nothing, or false to stop.
+template <class Callback, class... Arguments>
+corregen_status report(Callback &callback, const Arguments &...arguments) noexcept
+{
+    return guard([&] {
+        if constexpr (std::is_void_v<decltype(callback(arguments...))>)
+            callback(arguments...);
+        else if (!callback(arguments...))
+            return CORREGEN_STOPPED;
+        return CORREGEN_OK;
+    });
+}
+
+struct Free {
+    void operator()(corregen_settings *handle) const { corregen_settings_free(handle); }
+    void operator()(corregen_data *handle) const { corregen_data_free(handle); }
+    void operator()(corregen_model *handle) const { corregen_model_free(handle); }
+    void operator()(corregen_audit *handle) const { corregen_audit_free(handle); }
+    void operator()(corregen_trainer *handle) const { corregen_trainer_free(handle); }
+    void operator()(corregen_encoder *handle) const { corregen_encoder_free(handle); }
+    void operator()(corregen_objective *handle) const { corregen_objective_free(handle); }
+    void operator()(corregen_transport *handle) const { corregen_transport_free(handle); }
+    void operator()(corregen_gmm *handle) const { corregen_gmm_free(handle); }
+};
+
+} // namespace detail
+
+// Throws what a callback threw, or else an Error with the library's message. It is an object, so
+// that argument-dependent lookup cannot find a host's own `check` beside it.
+inline constexpr auto check = [](corregen_status status) {
+    const std::exception_ptr thrown = std::exchange(detail::thrown, nullptr);
+    if (status == CORREGEN_ERROR_CALLBACK && thrown)
+        std::rethrow_exception(thrown);
+    if (status != CORREGEN_OK)
+        throw Error(status, corregen_last_error());
+};
+
+template <class Handle> using Owned = std::unique_ptr<Handle, detail::Free>;
+
+// Calls a C function whose last parameter receives a new handle.
+template <class Handle, class Function, class... Arguments>
+Owned<Handle> make(Function function, Arguments... arguments)
+{
+    Handle *handle = nullptr;
+    check(function(arguments..., &handle));
+    return Owned<Handle>(handle);
+}
+
+// Borrows floats or doubles, as std::string_view borrows text: they must outlive it.
+struct Matrix : corregen_matrix {
+    template <class Real>
+    Matrix(const Real *cells, int64_t height, int64_t width, int64_t row_step, int64_t column_step)
+        : corregen_matrix(corregen_matrix_of(nullptr, height, width))
+    {
+        static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>);
+        type = std::is_same_v<Real, float> ? CORREGEN_FLOAT32 : CORREGEN_FLOAT64;
+        values = cells;
+        row_stride = row_step;
+        column_stride = column_step;
+    }
+
+    // An Eigen matrix, array, map or block, in either order.
+    template <class Dense, class = decltype(std::declval<const Dense &>().colStride())>
+    Matrix(const Dense &m) : Matrix(m.data(), m.rows(), m.cols(), m.rowStride(), m.colStride())
+    {}
+
+    // Rows of `width` cells, one after another in a span, vector or array.
+    template <class Range, class = decltype(std::data(std::declval<const Range &>()))>
+    Matrix(const Range &cells, int64_t width) : Matrix(std::data(cells), 0, width, width, 1)
+    {
+        const auto count = static_cast<int64_t>(std::size(cells));
+        if (width <= 0 || count % width != 0)
+            throw Error(CORREGEN_ERROR_ARGUMENT, "the cells do not make whole rows of that width");
+        rows = count / width;
+    }
+
+    template <class Real>
+    static Matrix csr(const Real *cells, const int32_t *indices, const int64_t *starts,
+                      int64_t height, int64_t width)
+    {
+        Matrix sparse(cells, height, width, 0, 0);
+        sparse.kind = CORREGEN_CSR;
+        sparse.column_indices = indices;
+        sparse.row_starts = starts;
+        return sparse;
+    }
+};
+
+using Views = std::vector<Matrix>;
+
+namespace detail {
+
+inline std::vector<const corregen_matrix *> pointers_to(const Views &views)
+{
+    std::vector<const corregen_matrix *> pointers;
+    pointers.reserve(views.size());
+    for (const Matrix &view : views)
+        pointers.push_back(&view);
+    return pointers;
+}
+
+template <class Function, class Handle>
+void save(Function function, Handle handle, std::ostream &out)
+{
+    corregen_writer writer = CORREGEN_INIT(writer);
+    writer.user = &out;
+    writer.write = [](void *user, const void *bytes, size_t count) {
+        return guard([&] {
+            std::ostream &stream = *static_cast<std::ostream *>(user);
+            stream.write(static_cast<const char *>(bytes), static_cast<std::streamsize>(count));
+            return stream.flush() ? CORREGEN_OK : CORREGEN_ERROR_IO;
+        });
+    };
+    check(function(handle, &writer));
+}
+
+template <class Handle, class Function, class... Arguments>
+Owned<Handle> load(Function function, std::istream &in, Arguments... arguments)
+{
+    corregen_reader reader = CORREGEN_INIT(reader);
+    reader.user = in.rdbuf(); // unlike the stream, it does not take the end for a failure
+    reader.read = [](void *user, void *bytes, size_t capacity, size_t *count) {
+        return guard([&] {
+            *count = static_cast<size_t>(static_cast<std::streambuf *>(user)->sgetn(
+                static_cast<char *>(bytes), static_cast<std::streamsize>(capacity)));
+            return CORREGEN_OK;
+        });
+    };
+    if (!in)
+        throw Error(CORREGEN_ERROR_IO, "the stream cannot be read");
+    return make<Handle>(function, &reader, arguments...);
+}
+
+} // namespace detail
+
+// Checked views. Copies share the handle; the numbers stay the host's.
+class Data {
+public:
+    Data(std::initializer_list<Matrix> views) : Data(Views(views)) {}
+    Data(const Views &views)
+        : views_(static_cast<int32_t>(views.size())),
+          handle_(make<corregen_data>(corregen_data_create, detail::pointers_to(views).data(),
+                                      views_, nullptr)),
+          rows_(views.front().rows)
+    {}
+
+    // Rows on request: `Matrix read(int32_t view, const int64_t *rows, int64_t count)`.
+    template <class Read>
+    Data(int64_t rows, const std::vector<int64_t> &columns, Read read)
+        : views_(static_cast<int32_t>(columns.size())),
+          read_(std::make_shared<Read>(std::move(read))), rows_(rows)
+    {
+        corregen_source source = CORREGEN_INIT(source);
+        source.user = read_.get();
+        source.rows = rows;
+        source.views = views_;
+        source.columns = columns.data();
+        source.read = [](void *user, int32_t view, const int64_t *wanted, int64_t count,
+                         corregen_matrix *batch) {
+            return detail::guard([&] {
+                *batch = Matrix((*static_cast<Read *>(user))(view, wanted, count));
+                return CORREGEN_OK;
+            });
+        };
+        handle_ = make<corregen_data>(corregen_data_create_streamed, &source, nullptr);
+    }
+
+    int64_t rows() const { return rows_; }
+    int32_t views() const { return views_; }
+    corregen_data *get() const { return handle_.get(); }
+
+private:
+    int32_t views_;
+    std::shared_ptr<void> read_;
+    std::shared_ptr<corregen_data> handle_;
+    int64_t rows_;
+};
+
+class Settings {
+public:
+    Settings() : Settings(nullptr) {}
+    explicit Settings(const corregen_settings *original)
+        : handle_(make<corregen_settings>(corregen_settings_copy, original, nullptr))
+    {}
+    Settings(const Settings &other) : Settings(other.get()) { watcher_ = other.watcher_; }
+    Settings(Settings &&) noexcept = default;
+    Settings &operator=(const Settings &other) { return *this = Settings(other); }
+    Settings &operator=(Settings &&) noexcept = default;
+
+    Settings &set(const std::string &key, const std::string &value)
+    {
+        return checked(corregen_settings_set(get(), key.c_str(), value.c_str()));
+    }
+    template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
+    Settings &set(const std::string &key, Number value)
+    {
+        return checked(corregen_settings_set_number(get(), key.c_str(), double(value)));
+    }
+    Settings &preset(const std::string &name)
+    {
+        return checked(corregen_settings_preset(get(), name.c_str()));
+    }
+    // `auto`.
+    Settings &choose(const Data &data)
+    {
+        return checked(corregen_settings_auto(get(), data.get()));
+    }
+
+    // `progress(const char *stage, double done)`. Copies of the settings share it.
+    template <class Progress> Settings &watch(Progress progress)
+    {
+        watcher_ = std::make_shared<Progress>(std::move(progress));
+        corregen_watcher watcher = CORREGEN_INIT(watcher);
+        watcher.user = watcher_.get();
+        watcher.progress = [](void *user, const char *stage, double done) {
+            return detail::report(*static_cast<Progress *>(user), stage, done);
+        };
+        return checked(corregen_settings_watch(get(), &watcher));
+    }
+
+    std::string text(const std::string &key) const
+    {
+        char value[CORREGEN_SETTING_CAPACITY];
+        check(corregen_settings_get(get(), key.c_str(), value, sizeof value));
+        return value;
+    }
+    corregen_settings *get() const { return handle_.get(); }
+
+private:
+    Settings &checked(corregen_status status)
+    {
+        check(status);
+        return *this;
+    }
+
+    Owned<corregen_settings> handle_;
+    std::shared_ptr<void> watcher_;
+};
+
+// Which results to compute, joined by |.
+enum Want : unsigned {
+    CLUSTERS = 1,
+    PAIRS = 2,
+    EMBEDDING = 4
+};
+
+// The arrays of a corregen_results. Those that were not wanted are empty.
+struct Results {
+    std::vector<int32_t> cluster;
+    std::vector<float> confidence;
+
+    std::vector<float> match_probability, unalignable, partner_probability; // rows x views
+    std::vector<int64_t> best_partner, partner;                             // rows x views
+    std::vector<int32_t> finding;                                           // rows x views
+    std::vector<int32_t> at_fault;
+    std::vector<double> mismatch_rate, mismatch_interval;
+    std::vector<uint8_t> mismatch_rate_reliable;
+
+    std::vector<float> embedding; // rows x embedding_columns
+    int64_t embedding_columns = 0;
+};
+
+namespace detail {
+
+// Makes room for what is wanted, and has `call` fill it.
+template <class Call> Results collect(int64_t rows, size_t views, unsigned want, Call call)
+{
+    const size_t height = rows > 0 && rows <= CORREGEN_MAX_ROWS ? static_cast<size_t>(rows) : 0;
+    const auto room = [want](Want part, auto &array, size_t count) {
+        array.resize(want & part ? count : 0);
+        return array.empty() ? nullptr : array.data();
+    };
+    Results r;
+    corregen_results c = CORREGEN_INIT(c);
+    c.cluster = room(CLUSTERS, r.cluster, height);
+    c.confidence = room(CLUSTERS, r.confidence, height);
+    c.match_probability = room(PAIRS, r.match_probability, height * views);
+    c.unalignable = room(PAIRS, r.unalignable, height * views);
+    c.partner_probability = room(PAIRS, r.partner_probability, height * views);
+    c.best_partner = room(PAIRS, r.best_partner, height * views);
+    c.partner = room(PAIRS, r.partner, height * views);
+    c.finding = room(PAIRS, r.finding, height * views);
+    c.at_fault = room(PAIRS, r.at_fault, height);
+    c.mismatch_rate = room(PAIRS, r.mismatch_rate, views);
+    c.mismatch_interval = room(PAIRS, r.mismatch_interval, 2 * views);
+    c.mismatch_rate_reliable = room(PAIRS, r.mismatch_rate_reliable, views);
+    c.user = &r;
+    if (want & EMBEDDING)
+        c.take_embedding = [](void *user, int64_t, int64_t count, int64_t width,
+                              const float *block) {
+            return guard([&] {
+                Results &taker = *static_cast<Results *>(user);
+                taker.embedding.insert(taker.embedding.end(), block, block + count * width);
+                taker.embedding_columns = width;
+                return CORREGEN_OK;
+            });
+        };
+    call(&c);
+    return r;
+}
+
+// For a C function that ends in the results and a new handle.
+template <class Fitted, class Handle, class Function, class... Arguments>
+std::pair<Fitted, Results> fit(int64_t rows, size_t views, unsigned want, Function function,
+                               Arguments... arguments)
+{
+    Owned<Handle> handle;
+    Results results = collect(rows, views, want, [&](const corregen_results *c) {
+        handle = make<Handle>(function, arguments..., c);
+    });
+    return {Fitted(std::move(handle)), std::move(results)};
+}
+
+} // namespace detail
+
+class Model {
+public:
+    explicit Model(Owned<corregen_model> handle) : handle_(std::move(handle)) {}
+
+    // `clusters` may be 0, as for corregen_fit.
+    static std::pair<Model, Results> fit(const Views &views, int32_t clusters,
+                                         const Settings &settings = {},
+                                         unsigned want = CLUSTERS | PAIRS)
+    {
+        return detail::fit<Model, corregen_model>(
+            views.empty() ? 0 : views.front().rows, views.size(), want, corregen_fit,
+            detail::pointers_to(views).data(), static_cast<int32_t>(views.size()), clusters,
+            settings.get(), nullptr);
+    }
+    Results predict(const Data &data, const Settings &settings = {},
+                    unsigned want = CLUSTERS | PAIRS) const
+    {
+        return detail::collect(data.rows(), size_t(data.views()), want, [&](auto results) {
+            check(corregen_model_predict(get(), data.get(), settings.get(), results));
+        });
+    }
+    corregen_model_info info() const
+    {
+        corregen_model_info description = CORREGEN_INIT(description);
+        check(corregen_model_describe(get(), &description));
+        return description;
+    }
+
+    void save(const std::string &path) const
+    {
+        check(corregen_model_save_file(get(), path.c_str()));
+    }
+    void save(std::ostream &out) const { detail::save(corregen_model_save, get(), out); }
+    static Model load(const std::string &path)
+    {
+        return Model(
+            make<corregen_model>(corregen_model_load_file, path.c_str(), nullptr, nullptr));
+    }
+    static Model load(std::istream &in)
+    {
+        return Model(detail::load<corregen_model>(corregen_model_load, in, nullptr, nullptr));
+    }
+    corregen_model *get() const { return handle_.get(); }
+
+private:
+    Owned<corregen_model> handle_;
+};
+
+class Audit {
+public:
+    explicit Audit(Owned<corregen_audit> handle) : handle_(std::move(handle)) {}
+
+    static std::pair<Audit, Results> fit(const Data &data, const Settings &settings = {})
+    {
+        return detail::fit<Audit, corregen_audit>(data.rows(), size_t(data.views()), PAIRS,
+                                                  corregen_audit_fit, data.get(), settings.get(),
+                                                  nullptr);
+    }
+    Results judge(const Data &data, const Settings &settings = {}) const
+    {
+        return detail::collect(data.rows(), size_t(data.views()), PAIRS, [&](auto results) {
+            check(corregen_audit_judge(get(), data.get(), settings.get(), results));
+        });
+    }
+
+    void save(const std::string &path) const
+    {
+        check(corregen_audit_save_file(get(), path.c_str()));
+    }
+    void save(std::ostream &out) const { detail::save(corregen_audit_save, get(), out); }
+    static Audit load(const std::string &path)
+    {
+        return Audit(make<corregen_audit>(corregen_audit_load_file, path.c_str(), nullptr));
+    }
+    static Audit load(std::istream &in)
+    {
+        return Audit(detail::load<corregen_audit>(corregen_audit_load, in, nullptr));
+    }
+    corregen_audit *get() const { return handle_.get(); }
+
+private:
+    Owned<corregen_audit> handle_;
+};
+
+// Keeps its data and the settings' watcher alive.
+class Trainer {
+public:
+    explicit Trainer(Data data, Settings settings = {})
+        : data_(std::move(data)), settings_(std::move(settings)),
+          handle_(make<corregen_trainer>(corregen_trainer_create, settings_.get(), data_.get(),
+                                         nullptr, nullptr))
+    {}
+    // Resumes a checkpoint.
+    Trainer(const std::string &path, Data data, Settings settings = {})
+        : data_(std::move(data)), settings_(std::move(settings)),
+          handle_(make<corregen_trainer>(corregen_trainer_load_file, path.c_str(), settings_.get(),
+                                         data_.get(), nullptr, nullptr))
+    {}
+
+    void run() { check(corregen_trainer_run(get())); }
+    std::pair<Model, Results> finish(unsigned want = CLUSTERS | PAIRS)
+    {
+        return detail::fit<Model, corregen_model>(data_.rows(), size_t(data_.views()), want,
+                                                  corregen_trainer_finish, get());
+    }
+    corregen_progress progress() const
+    {
+        corregen_progress state = CORREGEN_INIT(state);
+        check(corregen_trainer_progress(get(), &state));
+        return state;
+    }
+    void save(const std::string &path) const
+    {
+        check(corregen_trainer_save_file(get(), path.c_str()));
+    }
+    corregen_trainer *get() const { return handle_.get(); }
+
+private:
+    Data data_;
+    Settings settings_;
+    Owned<corregen_trainer> handle_;
+};
+
+} // namespace corregen
+
+#endif
