@@ -1,5 +1,6 @@
 /* The kernels of the networks, against plain loops in double. */
 #include "kernels/fixture.h"
+#include "kernels/products.h"
 #include "support/expect.h"
 #include "support/owned.h"
 
@@ -172,8 +173,9 @@ START_TEST(norm_backward)
 }
 END_TEST
 
-static void check_row_products(trial t, int64_t rows, bool adds)
+static void check_product(trial t, int64_t rows, cg_layout layout, bool adds)
 {
+    const cg_device device = {.kernels = t.kernels, .threads = 1};
     const int64_t columns = t.other_size;
     const int64_t inner = t.size;
     const float *a = guarded_floats(rows * inner, -1, 1);
@@ -181,32 +183,38 @@ static void check_row_products(trial t, int64_t rows, bool adds)
     const float *before = guarded_floats(rows * columns, -1, 1);
     float *together = guarded_copy(before, rows * columns);
     float *alone = guarded_copy(before, rows * columns);
-    t.kernels->row_products(&(cg_row_product){rows, columns, inner, a, b, together, columns, adds});
+    float *row = GUARDED(float, inner);
+    (adds ? cg_add_stable_product : cg_stable_product)(&device, layout, rows, columns, inner, a, b,
+                                                       together);
     for (int64_t i = 0; i < rows; i++) {
-        t.kernels->row_products(&(cg_row_product){1, columns, inner, a + i * inner, b,
-                                                  alone + i * columns, columns, adds});
+        for (int64_t k = 0; k < inner; k++)
+            row[k] = a[layout == CG_ATB ? k * rows + i : i * inner + k];
+        (adds ? cg_add_stable_product : cg_stable_product)(&device, layout, 1, columns, inner, row,
+                                                           b, alone + i * columns);
         for (int64_t j = 0; j < columns; j++) {
             double sum = adds ? before[i * columns + j] : 0;
             for (int64_t k = 0; k < inner; k++)
-                sum += (double)a[i * inner + k] * b[j * inner + k];
+                sum += (double)row[k] * b[layout == CG_ABT ? j * inner + k : k * columns + j];
             ASSERT_NEAR(together[i * columns + j], sum, 1e-4);
             ASSERT_NEAR(alone[i * columns + j], together[i * columns + j], 0);
         }
     }
 }
 
-START_TEST(row_products_are_the_same_alone)
+START_TEST(a_rows_product_is_the_same_alone)
 {
     const trial t = begin_trial(_i);
-    check_row_products(t, 21, false);
-    check_row_products(t, 10, true);
+    check_product(t, 21, CG_ABT, false);
+    check_product(t, 10, CG_ABT, true);
+    check_product(t, 17, CG_AB, true);
+    check_product(t, 13, CG_ATB, false);
 }
 END_TEST
 
 Suite *test_suite(void)
 {
     const TTest *tests[] = {adam,         relu,          column_moments,
-                            norm_forward, norm_backward, row_products_are_the_same_alone};
+                            norm_forward, norm_backward, a_rows_product_is_the_same_alone};
     Suite *suite = suite_create("layer_kernels");
     for (int i = 0; i < COUNT_OF(tests); i++)
         add_trials(suite, tests[i]);

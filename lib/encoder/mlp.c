@@ -3,7 +3,6 @@
 #include "core/error.h"
 #include "core/numbers.h"
 #include "core/parallel.h"
-#include "kernels/blas.h"
 #include "kernels/products.h"
 
 #include <inttypes.h>
@@ -157,8 +156,9 @@ void cg_mlp_forward(const cg_device *device, const cg_mlp *mlp, const float *par
     pass->rows = rows;
     for (int b = 0; b < mlp->blocks; b++) {
         const cg_block_layout *block = &mlp->block[b];
-        cg_row_products(device, rows, block->outputs, block->inputs, b == 0 ? input : pass->scratch,
-                        parameters + block->weight, pass->linear[b]);
+        (running ? cg_stable_product : cg_quick_product)(
+            device, CG_ABT, rows, block->outputs, block->inputs, b == 0 ? input : pass->scratch,
+            parameters + block->weight, pass->linear[b]);
         norm_job job = block_job(device, mlp, b, parameters, running, pass);
         if (!is_hidden(mlp, b))
             job.activations = output;
@@ -182,11 +182,11 @@ void cg_mlp_backward(const cg_device *device, const cg_mlp *mlp, const float *pa
             norm_job below = block_job(device, mlp, b - 1, parameters, NULL, pass);
             run_job(device, activate, &below);
         }
-        cg_product(device, CG_ATB, block->outputs, block->inputs, rows, pass->linear[b],
-                   b > 0 ? pass->scratch : pass->input, gradient + block->weight);
+        cg_quick_product(device, CG_ATB, block->outputs, block->inputs, rows, pass->linear[b],
+                         b > 0 ? pass->scratch : pass->input, gradient + block->weight);
         if (b > 0)
-            cg_product(device, CG_AB, rows, block->inputs, block->outputs, pass->linear[b],
-                       parameters + block->weight, pass->scratch);
+            cg_quick_product(device, CG_AB, rows, block->inputs, block->outputs, pass->linear[b],
+                             parameters + block->weight, pass->scratch);
     }
 }
 

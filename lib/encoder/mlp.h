@@ -52,7 +52,8 @@ void cg_mlp_pass_allocate(cg_mlp_pass *pass, const cg_mlp *mlp, int64_t max_rows
 void cg_mlp_pass_vacate(const cg_mlp_pass *pass, const cg_mlp *mlp, int64_t max_rows,
                         const cg_arena *arena);
 
-/* Inference mode with `running` statistics, training mode if that is NULL. */
+/* Inference mode with `running` statistics, training mode if that is NULL. In inference a
+ * row's bits do not depend on the other rows. */
 void cg_mlp_forward(const cg_device *device, const cg_mlp *mlp, const float *parameters,
                     const float *running, cg_mlp_pass *pass, const float *input, int64_t rows,
                     float *output);

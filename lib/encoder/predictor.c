@@ -1,7 +1,6 @@
 #include "encoder/predictor.h"
 
 #include "core/numbers.h"
-#include "kernels/blas.h"
 #include "kernels/products.h"
 
 #include <math.h>
@@ -40,14 +39,15 @@ static void layer_forward(const cg_device *device, layer l, const float *paramet
 {
     for (int64_t i = 0; i < rows; i++)
         cg_copy(output + i * l.outputs, parameters + l.bias, l.outputs);
-    cg_add_row_products(device, rows, l.outputs, l.inputs, input, parameters + l.weight, output);
+    cg_add_stable_product(device, CG_ABT, rows, l.outputs, l.inputs, input, parameters + l.weight,
+                          output);
 }
 
 static void layer_gradient(const cg_device *device, layer l, const float *input, int64_t rows,
                            const float *output_gradient, float *gradient)
 {
-    cg_product(device, CG_ATB, l.outputs, l.inputs, rows, output_gradient, input,
-               gradient + l.weight);
+    cg_quick_product(device, CG_ATB, l.outputs, l.inputs, rows, output_gradient, input,
+                     gradient + l.weight);
     float *bias = gradient + l.bias;
     cg_zero(bias, l.outputs);
     for (int64_t i = 0; i < rows; i++)
@@ -70,12 +70,12 @@ void cg_predictor_backward(const cg_device *device, int64_t dimensions, cg_param
     const layer first = layer_at(dimensions, 0);
     const layer second = layer_at(dimensions, 1);
     layer_gradient(device, second, hidden, rows, output_gradient, parameters->gradient);
-    cg_product(device, CG_AB, rows, second.inputs, second.outputs, output_gradient,
-               parameters->values + second.weight, scratch);
+    cg_quick_product(device, CG_AB, rows, second.inputs, second.outputs, output_gradient,
+                     parameters->values + second.weight, scratch);
     device->kernels->relu_backward(scratch, hidden, rows * first.outputs);
     layer_gradient(device, first, input, rows, scratch, parameters->gradient);
-    cg_add_product(device, CG_AB, rows, first.inputs, first.outputs, scratch,
-                   parameters->values + first.weight, input_gradient);
+    cg_add_stable_product(device, CG_AB, rows, first.inputs, first.outputs, scratch,
+                          parameters->values + first.weight, input_gradient);
 }
 
 void cg_predictor_offer_tensors(int64_t dimensions, const cg_parameters *parameters, int view,

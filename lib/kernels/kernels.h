@@ -68,17 +68,21 @@ typedef struct cg_mixture_run {
     float *shares; /* components x CG_RUN */
 } cg_mixture_run;
 
-/* out = a b', or out += a b'; a is rows x inner, and b is columns x inner. */
-typedef struct cg_row_product {
+/* out = a b, or out += a b, where out is rows x columns. */
+typedef struct cg_block_product {
     int64_t rows;
     int64_t columns;
     int64_t inner;
     const float *a;
+    int64_t a_stride;
+    bool a_transposed; /* stored as inner x rows */
     const float *b;
+    int64_t b_stride;
+    bool b_transposed; /* stored as columns x inner */
     float *out;
     int64_t out_stride;
     bool adds;
-} cg_row_product;
+} cg_block_product;
 
 /* A sparse row. */
 typedef struct cg_entries {
@@ -111,7 +115,7 @@ typedef struct cg_kernels {
     /* sums += factor * x */
     void (*accumulate)(double *sums, const float *x, double factor, int64_t count);
 
-    void (*row_products)(const cg_row_product *product);
+    void (*block_product)(const cg_block_product *product);
 
     void (*adam)(const cg_adam_rule *rule, float *values, const float *gradient,
                  float *first_moment, float *second_moment, int64_t count);

@@ -1,16 +1,28 @@
-/* Products of rows with rows. A cell's bits depend on its two rows and on the kernels' version
- * alone: not on the other rows, nor on the threads. One row costs one pass over b. */
+/* Matrix products whose bits are stable: a cell depends on its row of a, its column of b and the
+ * kernels' version, and not on the other rows or on the threads. BLAS promises no such thing. One
+ * row costs one pass over b, and matrices that fit the cache are multiplied faster than by BLAS. */
 #ifndef CG_KERNELS_PRODUCTS_H
 #define CG_KERNELS_PRODUCTS_H
 
-#include "kernels/device.h"
+#include "kernels/blas.h"
 
-/* out = a b', rows x columns; a is rows x inner, and b is columns x inner. */
-void cg_row_products(const cg_device *device, int64_t rows, int64_t columns, int64_t inner,
-                     const float *a, const float *b, float *out);
+/* out = a b, rows x columns. */
+void cg_stable_product(const cg_device *device, cg_layout layout, int64_t rows, int64_t columns,
+                       int64_t inner, const float *a, const float *b, float *out);
 
-/* out += a b' */
-void cg_add_row_products(const cg_device *device, int64_t rows, int64_t columns, int64_t inner,
-                         const float *a, const float *b, float *out);
+/* out += a b */
+void cg_add_stable_product(const cg_device *device, cg_layout layout, int64_t rows, int64_t columns,
+                           int64_t inner, const float *a, const float *b, float *out);
+
+/* For training, which needs no stable bits: the same, or by BLAS where that is quicker. */
+void cg_quick_product(const cg_device *device, cg_layout layout, int64_t rows, int64_t columns,
+                      int64_t inner, const float *a, const float *b, float *out);
+
+/* The dot product of each row of a with each row of b. */
+static inline void cg_row_products(const cg_device *device, int64_t rows, int64_t columns,
+                                   int64_t inner, const float *a, const float *b, float *out)
+{
+    cg_stable_product(device, CG_ABT, rows, columns, inner, a, b, out);
+}
 
 #endif

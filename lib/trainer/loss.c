@@ -5,7 +5,7 @@
 #include "trainer/objective.h"
 
 #include "core/parallel.h"
-#include "kernels/blas.h"
+#include "kernels/products.h"
 
 #include <math.h>
 
@@ -87,8 +87,8 @@ double cg_loss(const cg_objective *objective, cg_problem *problem, double weight
                              : matrix_softmax(objective->rows, p->rows, temperature);
     if (gradient) {
         cg_parallel_ranges(device->threads, p->rows, p->columns, differentiate_rows, &job);
-        cg_add_product(device, CG_AB, p->rows, p->dimensions, p->columns, problem->similarity,
-                       p->keys, gradient);
+        cg_add_stable_product(device, CG_AB, p->rows, p->dimensions, p->columns,
+                              problem->similarity, p->keys, gradient);
     }
     return share * total;
 }

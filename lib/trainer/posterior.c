@@ -7,7 +7,7 @@
 
 #include "core/error.h"
 #include "core/numbers.h"
-#include "kernels/blas.h"
+#include "kernels/products.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -52,8 +52,8 @@ corregen_status cg_check_weights(const float *weights, int64_t count, const char
 void cg_compare(const cg_objective *objective, cg_problem *problem)
 {
     const corregen_posterior *p = &problem->shown;
-    cg_product(&objective->device, CG_ABT, p->rows, p->columns, p->dimensions, p->queries, p->keys,
-               problem->similarity);
+    cg_stable_product(&objective->device, CG_ABT, p->rows, p->columns, p->dimensions, p->queries,
+                      p->keys, problem->similarity);
 }
 
 static void add_given_pairs(const cg_problem *problem, float share)
@@ -98,13 +98,13 @@ static void walk_posterior(const cg_objective *objective, const cg_problem *prob
     float *one = objective->walks[0];
     float *two_then_five = objective->walks[1];
     float *four = objective->walks[2];
-    cg_product(device, CG_ABT, m, m, p->dimensions, p->keys, p->keys, one);
+    cg_quick_product(device, CG_ABT, m, m, p->dimensions, p->keys, p->keys, one);
     for (float *row = one; row < one + m * m; row += m)
         device->kernels->scale(row, row,
                                1 / device->kernels->exp(row, row, 1, 2 / WALK_TEMPERATURE, m), m);
-    cg_product(device, CG_AB, m, m, m, one, one, two_then_five);
-    cg_product(device, CG_AB, m, m, m, two_then_five, two_then_five, four);
-    cg_product(device, CG_AB, m, m, m, four, one, two_then_five);
+    cg_quick_product(device, CG_AB, m, m, m, one, one, two_then_five);
+    cg_quick_product(device, CG_AB, m, m, m, two_then_five, two_then_five, four);
+    cg_quick_product(device, CG_AB, m, m, m, four, one, two_then_five);
 
     cg_zero(p->q, p->rows * m);
     for (int64_t i = 0; i < p->rows; i++)

@@ -1,6 +1,6 @@
 /* A matrix product in which each cell is one chain of multiply-adds in the order of the inner
  * index, so that its bits do not depend on how the matrices are cut into tiles or between threads.
- * A strip of b's rows is transposed into the first-level cache, where all of a's rows meet it. */
+ * A strip of b's columns is copied into the first-level cache, where all of a's rows meet it. */
 #ifndef CG_KERNELS_LOOPS_PRODUCTS_H
 #define CG_KERNELS_LOOPS_PRODUCTS_H
 
@@ -19,44 +19,61 @@ typedef struct strip {
     int64_t depth;
 } strip;
 
-static void fill_strip(strip *s, const cg_row_product *p)
+/* How many of the strip's columns are in its vector v. */
+INLINE int64_t vector_width(int64_t width, int64_t v)
 {
+    return cg_max(0, cg_min(LANES, width - v * LANES));
+}
+
+INLINE void copy_strip(strip *s, const cg_block_product *p, int64_t width)
+{
+    const float *b = p->b + s->start * p->b_stride + s->column;
+    for (int64_t k = 0; k < s->depth; k++) {
+        UNROLLED
+        for (int64_t v = 0; v < STRIP_VECTORS; v++)
+            s->cells[k][v] = v * LANES < width
+                                 ? load(b + k * p->b_stride + v * LANES, vector_width(width, v))
+                                 : (floats){0};
+    }
+}
+
+INLINE void transpose_strip(strip *s, const cg_block_product *p, int64_t width)
+{
+    const int64_t stride = p->b_stride;
     for (int64_t v = 0; v < STRIP_VECTORS; v++) {
-        const int64_t rows = cg_max(0, cg_min(LANES, s->width - v * LANES));
-        const float *b = p->b + (s->column + cg_min(v * LANES, s->width - 1)) * p->inner + s->start;
+        const int64_t rows = vector_width(width, v);
+        const float *b = p->b + (s->column + cg_min(v * LANES, width - 1)) * stride + s->start;
         int64_t k = 0;
         for (; rows == LANES && k + 4 <= s->depth; k += 4) {
-            /* The processor does not foresee a walk down many rows at once. */
-            const float *ahead = b + (STRIP_COLUMNS + k % 16 * LANES / 16) * p->inner + k / 16 * 16;
+            /* Fetch the next strip: the processor does not foresee a walk along many rows. */
+            const float *ahead = b + (STRIP_COLUMNS + k % 16 * LANES / 16) * stride + k / 16 * 16;
             UNROLLED
             for (int64_t row = 0; row < LANES / 4; row++)
-                __builtin_prefetch(ahead + row * p->inner);
-            load_four_columns(&s->cells[k][v], STRIP_VECTORS, b + k, p->inner);
+                __builtin_prefetch(ahead + row * stride);
+            load_four_columns(&s->cells[k][v], STRIP_VECTORS, b + k, stride);
         }
         for (; k < s->depth; k++) {
             s->cells[k][v] = (floats){0};
             for (int64_t row = 0; row < rows; row++)
-                s->cells[k][v][row] = b[row * p->inner + k];
+                s->cells[k][v][row] = b[row * stride + k];
         }
     }
 }
 
-/* A tile that overhangs the last row repeats that row. */
-INLINE void multiply_tile(const cg_row_product *p, const strip *s, int64_t first, int rows,
-                          int64_t width)
+INLINE void multiply_tile(const cg_block_product *p, const strip *s, int64_t first, int rows,
+                          int64_t width, bool a_transposed)
 {
-    const float *a[PRODUCT_ROWS];
-    float *out[PRODUCT_ROWS];
+    const int64_t row_step = a_transposed ? 1 : p->a_stride;
+    const int64_t inner_step = a_transposed ? p->a_stride : 1;
+    const float *a = p->a + first * row_step + s->start * inner_step;
+    float *out = p->out + first * p->out_stride + s->column;
     floats sums[PRODUCT_ROWS][STRIP_VECTORS];
     UNROLLED
     for (int r = 0; r < rows; r++) {
-        const int64_t row = cg_min(first + r, p->rows - 1);
-        a[r] = p->a + row * p->inner + s->start;
-        out[r] = p->out + row * p->out_stride + s->column;
         UNROLLED
         for (int64_t v = 0; v < STRIP_VECTORS; v++)
             sums[r][v] = (s->start > 0 || p->adds) && v * LANES < width
-                             ? load(out[r] + v * LANES, cg_min(LANES, width - v * LANES))
+                             ? load(out + r * p->out_stride + v * LANES, vector_width(width, v))
                              : (floats){0};
     }
     for (int64_t k = 0; k < s->depth; k++) {
@@ -64,7 +81,8 @@ INLINE void multiply_tile(const cg_row_product *p, const strip *s, int64_t first
         for (int r = 0; r < rows; r++) {
             UNROLLED
             for (int64_t v = 0; v < STRIP_VECTORS; v++)
-                sums[r][v] = multiply_add(splat(a[r][k]), s->cells[k][v], sums[r][v]);
+                sums[r][v] = multiply_add(splat(a[r * row_step + k * inner_step]), s->cells[k][v],
+                                          sums[r][v]);
         }
     }
     UNROLLED
@@ -72,29 +90,41 @@ INLINE void multiply_tile(const cg_row_product *p, const strip *s, int64_t first
         UNROLLED
         for (int64_t v = 0; v < STRIP_VECTORS; v++)
             if (v * LANES < width)
-                store(out[r] + v * LANES, cg_min(LANES, width - v * LANES), sums[r][v]);
+                store(out + r * p->out_stride + v * LANES, vector_width(width, v), sums[r][v]);
     }
 }
 
-INLINE void multiply_strip(const cg_row_product *p, const strip *s, int64_t width)
+INLINE void multiply_tiles(const cg_block_product *p, const strip *s, int64_t width,
+                           bool a_transposed)
 {
     int64_t first = 0;
-    for (; first + 1 < p->rows; first += PRODUCT_ROWS)
-        multiply_tile(p, s, first, PRODUCT_ROWS, width);
-    if (first < p->rows)
-        multiply_tile(p, s, first, 1, width);
+    for (; first + PRODUCT_ROWS <= p->rows; first += PRODUCT_ROWS)
+        multiply_tile(p, s, first, PRODUCT_ROWS, width, a_transposed);
+    for (; first < p->rows; first++)
+        multiply_tile(p, s, first, 1, width, a_transposed);
 }
 
-static void row_products(const cg_row_product *product)
+INLINE void multiply_strip(const cg_block_product *p, strip *s, int64_t width)
 {
-    const cg_row_product p = *product;
+    if (p->b_transposed)
+        transpose_strip(s, p, width);
+    else
+        copy_strip(s, p, width);
+    if (p->a_transposed)
+        multiply_tiles(p, s, width, true);
+    else
+        multiply_tiles(p, s, width, false);
+}
+
+static void block_product(const cg_block_product *product)
+{
+    const cg_block_product p = *product;
     strip s;
     for (s.column = 0; s.column < p.columns; s.column += STRIP_COLUMNS) {
         s.width = cg_min(STRIP_COLUMNS, p.columns - s.column);
         s.start = 0;
         do {
             s.depth = cg_min(STRIP_DEPTH, p.inner - s.start);
-            fill_strip(&s, &p);
             if (s.width == STRIP_COLUMNS)
                 multiply_strip(&p, &s, STRIP_COLUMNS);
             else

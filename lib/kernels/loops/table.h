@@ -17,7 +17,7 @@
         .exp = exponentiate, .accumulate = accumulate, .adam = adam, .relu = relu,                 \
         .relu_backward = relu_backward, .column_moments = column_moments,                          \
         .norm_forward = norm_forward, .norm_backward = norm_backward, .top_floor = top_floor,      \
-        .row_products = row_products, .sinkhorn_sweep = sinkhorn_sweep,                            \
+        .block_product = block_product, .sinkhorn_sweep = sinkhorn_sweep,                          \
         .sinkhorn_divide = sinkhorn_divide, .panel_distances = panel_distances,                    \
         .loosen_bounds = loosen_bounds, .mixture_shares = mixture_shares,                          \
         .weighted_moments = weighted_moments, .sparse_project = sparse_project,                    \

@@ -60,6 +60,14 @@ INLINE floats splat(float value)
     return value - (floats){0};
 }
 
+INLINE words lane_numbers(void)
+{
+    static const uint32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    words vector;
+    memcpy(&vector, numbers, sizeof vector);
+    return vector;
+}
+
 INLINE floats load_padded(const float *x, int64_t width, float padding)
 {
     floats vector;
@@ -67,11 +75,18 @@ INLINE floats load_padded(const float *x, int64_t width, float padding)
         memcpy(&vector, x, sizeof vector);
         return vector;
     }
+#if LANES == 16 && defined(__AVX512F__)
+    return _mm512_mask_loadu_ps(splat(padding), (__mmask16)((1U << width) - 1), x);
+#elif LANES == 8 && defined(__AVX2__)
+    const flags inside = (flags)lane_numbers() < (int32_t)width;
+    return _mm256_blendv_ps(splat(padding), _mm256_maskload_ps(x, (__m256i)inside), (__m256)inside);
+#else
     float lanes[LANES];
     for (int lane = 0; lane < LANES; lane++)
         lanes[lane] = lane < width ? x[lane] : padding;
     memcpy(&vector, lanes, sizeof vector);
     return vector;
+#endif
 }
 
 INLINE floats load(const float *x, int64_t width)
@@ -81,15 +96,14 @@ INLINE floats load(const float *x, int64_t width)
 
 INLINE void store(float *x, int64_t width, floats vector)
 {
+#if LANES == 16 && defined(__AVX512F__)
+    if (width == LANES)
+        memcpy(x, &vector, sizeof vector);
+    else
+        _mm512_mask_storeu_ps(x, (__mmask16)((1U << width) - 1), vector);
+#else
     memcpy(x, &vector, (size_t)width * sizeof *x);
-}
-
-INLINE words lane_numbers(void)
-{
-    static const uint32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    words vector;
-    memcpy(&vector, numbers, sizeof vector);
-    return vector;
+#endif
 }
 
 /* x where the flag is set, else 0. */
