@@ -1,8 +1,6 @@
 """Checkpoints, and what is left after an interrupt, kill -9 or a full disk."""
 
-import fcntl
 import os
-import re
 import resource
 import shutil
 import signal
@@ -16,9 +14,10 @@ from harness import (
     RESULTS,
     TOOL,
     contents,
-    finish,
+    in_mask,
     refusal,
     run,
+    run_interrupted,
     save_views,
     small,
     start,
@@ -30,36 +29,11 @@ ENDLESS = small(epochs=1000000)
 LONG = small(epochs=150)
 
 
-@pytest.fixture(autouse=True)
-def ctrl_c_is_not_ignored():
-    """The tool would inherit that from a suite that runs in the background."""
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-
-
 def start_training(*words):
     """The tool says how it read the files just before it trains."""
     process = start(*words)
     assert "view0.npy" in process.stderr.readline()
     return process
-
-
-def in_mask(process, mask, number):
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.search(rf"{mask}:\s*(\w+)", status)[1], 16) >> (number - 1) & 1
-
-
-def run_interrupted(*words, number=signal.SIGINT):
-    """Returns the last message. A full pipe holds the tool back until it has the signal."""
-    reader, writer = os.pipe()
-    os.write(writer, b"\n" * fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ))
-    process = start(*words, stderr=writer)
-    os.close(writer)
-    with open(reader) as errors:
-        wait_until(lambda: in_mask(process, "SigCgt", number), process)
-        process.send_signal(number)
-        lines = errors.read().splitlines()
-    finish(process, status=1)
-    return lines[-1]
 
 
 def kill(process):
