@@ -117,7 +117,8 @@ static corregen_status gather_view(const cg_sample *own, const cg_sample *sample
                                              .columns = columns,
                                              .values = g.values,
                                              .row_starts = starts,
-                                             .column_indices = indices};
+                                             .column_indices = indices,
+                                             .missing_cells = 1};
     /* A source whose rows change between two reads would leave holes. */
     for (int64_t i = 0; i < sample->count; i++) {
         cg_row_summary summary;

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/numbers.h"
+#include "data/empty_rows.h"
 #include "data/transform_fit.h"
 
 #include <math.h>
@@ -97,8 +98,11 @@ static corregen_status choose(chooser *c, const corregen_data *data)
     c->wish.temperature = TEMPERATURE;
     c->wish.input_noise = INPUT_NOISE;
     c->wish.clustering = CG_CLUSTERING_GRAPH;
+    CG_TRY(cg_choose_empty_rows(data, &c->wish.empty_rows));
     const cg_settings *values = settle(c);
     CG_TRY(cg_device_init(&c->device, values));
+    CG_TRY(cg_data_as_set(data, values, c->surveyor.arena, &data));
+    c->surveyor.data = data;
     CG_TRY(
         cg_sample_draw(data, CG_TRANSFORM_ROWS, (uint64_t)values->seed, &c->scratch, &c->sample));
     CG_TRY(cg_check_clusters(values, data));

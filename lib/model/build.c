@@ -1,6 +1,7 @@
 /* Fitting a model's chain, from trained networks and the data. */
 #include "core/abi.h"
 #include "core/error.h"
+#include "data/empty_rows.h"
 #include "model/model.h"
 
 static corregen_status fit_stages(corregen_model *model, cg_fitting *fitting)
@@ -65,6 +66,7 @@ static corregen_status rebuild(const corregen_model *model, cg_learned learned,
 {
     cg_device device;
     CG_TRY(cg_device_init(&device, &learned.settings.values));
+    CG_TRY(cg_data_as_set(data, &learned.settings.values, arena, &data));
     const cg_surveyor surveyor = {&device, &learned.settings.values, data, arena};
     cg_survey survey = {0};
     CG_TRY(cg_survey_preprocess_like(&survey, &surveyor, model->description.transforms));

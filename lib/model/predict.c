@@ -2,6 +2,7 @@
 #include "core/abi.h"
 #include "core/error.h"
 #include "core/numbers.h"
+#include "data/empty_rows.h"
 #include "model/model.h"
 
 #include <inttypes.h>
@@ -74,5 +75,9 @@ corregen_status corregen_model_predict(const corregen_model *model, const correg
     cg_settings_adopt_runtime(&values, settings);
     cg_device device;
     CG_TRY(cg_device_init(&device, &values));
-    return cg_predict(model, &device, data, NULL, &wanted);
+    cg_arena arena = cg_arena_like(&model->arena);
+    corregen_status status = cg_shard_as_set(data, &values, &arena, &data);
+    if (status == CORREGEN_OK)
+        status = cg_predict(model, &device, data, NULL, &wanted);
+    return cg_arena_release(&arena, status);
 }
