@@ -117,6 +117,57 @@ START_TEST(absent_rows_are_left_out_of_a_step_and_embed_as_zeros)
 }
 END_TEST
 
+static samples *samples_with_empty_rows(void)
+{
+    samples *set = make_samples(2, ROWS);
+    for (int32_t view = 0; view < 2; view++)
+        for (int64_t row = 0; row < ROWS; row++)
+            if (is_absent(view, row))
+                memset(sample_row(set, view, row), 0, (size_t)set->columns[view] * sizeof(float));
+    return set;
+}
+
+static outcome *fit_streamed(const corregen_source *source, const char *assignments)
+{
+    return run_and_finish(
+        trainer_for(tiny_settings(AUTO_KERNELS, assignments), streamed_data_of(source), NULL),
+        source->user);
+}
+
+START_TEST(rows_of_zeros_are_absent_where_the_setting_says_so)
+{
+    samples *empty = samples_with_empty_rows();
+    const samples *gaps = samples_with_gaps();
+    const outcome *expected = fit_tiny(gaps, "");
+    const outcome *actual = fit_tiny(stored_samples(empty, LAYOUT_CSR), "empty_rows=absent");
+    const corregen_source source = source_of(empty);
+    assert_same_outcome(actual, expected);
+    assert_same_outcome(fit_streamed(&source, "empty_rows=absent"), expected);
+    assert_same_outcome(predict(actual->model, empty), predict(expected->model, gaps));
+    assert_same_outcome(recluster(actual->model, empty, NULL),
+                        recluster(expected->model, gaps, NULL));
+    ck_assert_int_ge(fit_tiny(empty, "empty_rows=present,absent")->results.cluster[7], 0);
+}
+END_TEST
+
+START_TEST(a_matrix_or_a_source_may_allow_missing_cells)
+{
+    const char *settings = "components=4 clustering=graph";
+    samples *set = make_samples(2, ROWS);
+    for (int32_t view = 0; view < 2; view++)
+        for (int64_t i = 0; i < ROWS * set->columns[view]; i += 7)
+            set->values[view][i] = NAN;
+    corregen_source source = source_of(set);
+    source.missing_cells = 1;
+    const outcome *streamed = fit_streamed(&source, settings);
+    set->matrices[0].missing_cells = set->matrices[1].missing_cells = 1;
+    assert_same_outcome(fit_tiny(set, settings), streamed);
+    ck_assert_double_gt(accuracy_of(set, streamed->results.cluster), 0.95);
+    ASSERT_SAME_BITS(predict(streamed->model, set)->results.cluster, streamed->results.cluster,
+                     ROWS);
+}
+END_TEST
+
 static corregen_status try_fit(const samples *set, int32_t clusters)
 {
     corregen_model *model = (corregen_model *)&model;
@@ -132,6 +183,7 @@ START_TEST(one_bad_cell_is_refused_naming_view_row_and_column)
     for (int b = 0; b < COUNT_OF(bad); b++) {
         samples *set = make_samples(2, ROWS);
         sample_row(set, 1, 101)[4] = bad[b];
+        set->matrices[1].missing_cells = isinf(bad[b]);
         corregen_status status = try_fit(stored_samples(set, _i), 3);
         ASSERT_FAILS(status, CORREGEN_ERROR_DATA, "view 1");
         ASSERT_FAILS(status, CORREGEN_ERROR_DATA, "row 101");
@@ -213,6 +265,8 @@ Suite *test_suite(void)
     add_kernel_test(accepted, samples_that_lack_a_view_are_clustered_by_the_other);
     tcase_add_loop_test(accepted, flags_mark_absent_rows_as_nan_does, 0, LAYOUT_COUNT);
     add_kernel_test(accepted, absent_rows_are_left_out_of_a_step_and_embed_as_zeros);
+    tcase_add_test(accepted, rows_of_zeros_are_absent_where_the_setting_says_so);
+    tcase_add_test(accepted, a_matrix_or_a_source_may_allow_missing_cells);
 
     TCase *refused = add_case(suite, "refused");
     tcase_add_loop_test(refused, one_bad_cell_is_refused_naming_view_row_and_column, 0,

@@ -94,6 +94,16 @@ START_TEST(the_strongest_effects_come_first_even_far_from_zero)
 }
 END_TEST
 
+START_TEST(missing_cells_count_on_neither_side)
+{
+    samples *set = make_samples(2, 90);
+    for (int64_t i = 0; i < 90 * set->columns[0]; i += 7)
+        set->values[0][i] = NAN;
+    set->matrices[0].missing_cells = 1;
+    assert_textbook_markers(set);
+}
+END_TEST
+
 START_TEST(every_layout_and_a_stream_give_the_same_markers)
 {
     samples *set = make_samples(2, ROWS);
@@ -161,6 +171,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("markers");
     TCase *found = add_case(suite, "found");
     tcase_add_test(found, the_strongest_effects_come_first_even_far_from_zero);
+    tcase_add_test(found, missing_cells_count_on_neither_side);
     tcase_add_test(found, every_layout_and_a_stream_give_the_same_markers);
     tcase_add_test(found, wrong_pairs_and_empty_rows_are_left_out_of_their_view_only);
     tcase_add_test(found, constant_columns_and_clusters_without_rows_have_no_markers);

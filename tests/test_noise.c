@@ -93,6 +93,18 @@ START_TEST(absent_rows_stay_absent_and_spoil_no_others)
 }
 END_TEST
 
+START_TEST(missing_cells_stay_missing_in_rows_that_are_corrupted)
+{
+    float values[] = {NAN, 1, 2, 3, 4, NAN};
+    uint8_t corrupted[3];
+    ASSERT_OK(corregen_noise_corrupt(values, 3, 2, 1, 0, NULL, corrupted));
+    ck_assert_float_nan(values[0]);
+    ck_assert_float_nan(values[5]);
+    ASSERT_FINITE(values + 1, 4);
+    ASSERT_SAME_BITS(corrupted, ((uint8_t[]){1, 1, 1}), 3);
+}
+END_TEST
+
 START_TEST(a_ratio_outside_0_to_1_is_refused)
 {
     const double ratios[] = {-0.1, 1.1, NAN};
@@ -114,6 +126,7 @@ Suite *test_suite(void)
     tcase_add_test(all, corruption_changes_exactly_the_flagged_rows);
     tcase_add_test(all, the_noise_has_the_mean_and_deviation_of_its_column);
     tcase_add_test(all, absent_rows_stay_absent_and_spoil_no_others);
+    tcase_add_test(all, missing_cells_stay_missing_in_rows_that_are_corrupted);
     tcase_add_test(all, a_ratio_outside_0_to_1_is_refused);
     return suite;
 }

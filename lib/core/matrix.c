@@ -9,6 +9,10 @@
 #include <inttypes.h>
 #include <math.h>
 
+enum {
+    RUN = 32 /* cells that are counted together */
+};
+
 /* A row's stored cells: `count` values from `first` on, `stride` apart. */
 typedef struct span {
     int64_t first;
@@ -31,6 +35,13 @@ static double span_value(const corregen_matrix *matrix, const span *cells, int64
     const int64_t at = cells->first + i * cells->stride;
     return matrix->type == CORREGEN_FLOAT32 ? ((const float *)matrix->values)[at]
                                             : ((const double *)matrix->values)[at];
+}
+
+/* The cells where they lie if they are contiguous float32, whose loops vectorise; else NULL. */
+static const float *span_floats(const corregen_matrix *matrix, const span *cells)
+{
+    const bool plain = matrix->type == CORREGEN_FLOAT32 && cells->stride == 1 && cells->count > 0;
+    return plain ? (const float *)matrix->values + cells->first : NULL;
 }
 
 static int64_t span_column(const span *cells, int64_t i)
@@ -140,8 +151,12 @@ corregen_status cg_matrix_check_row(const corregen_matrix *matrix, int64_t row, 
     uint64_t hash = 1;
     for (int64_t i = 0; i < cells.count; i++) {
         const double value = span_value(matrix, &cells, i);
-        if (!islessequal(fabs(value), FLT_MAX))
-            return refuse_cell(name, row_number, span_column(&cells, i), value);
+        if (!islessequal(fabs(value), FLT_MAX)) {
+            if (!isnan(value) || !matrix->missing_cells)
+                return refuse_cell(name, row_number, span_column(&cells, i), value);
+            hash += cg_mix(~(uint64_t)span_column(&cells, i)); /* whatever the NaN's bits */
+            continue;
+        }
         uint64_t bits = 0;
         memcpy(&bits, &value, sizeof bits);
         hash += value == 0 ? 0 : cg_mix(bits + (uint64_t)span_column(&cells, i));
@@ -172,17 +187,43 @@ static bool floats_are_finite(const float *values, int64_t count)
 
 corregen_status cg_matrix_check_finite(const corregen_matrix *matrix, const char *name)
 {
+    corregen_matrix complete = *matrix;
+    complete.missing_cells = 0;
     for (int64_t row = 0; row < matrix->rows; row++) {
         if (has_float_rows(matrix) && !matrix->present &&
             floats_are_finite(cg_matrix_float_row(matrix, row), matrix->columns))
             continue;
         cg_row_summary summary;
-        CG_TRY(cg_matrix_check_row(matrix, row, name, row, &summary));
+        CG_TRY(cg_matrix_check_row(&complete, row, name, row, &summary));
         if (!summary.present)
             return CG_FAIL(CORREGEN_ERROR_DATA, "%s, row %" PRId64 " is NaN or marked absent", name,
                            row);
     }
     return CORREGEN_OK;
+}
+
+static int64_t count_entries(const corregen_matrix *matrix, const span *cells, int64_t first,
+                             int64_t count)
+{
+    const float *floats = span_floats(matrix, cells);
+    int32_t entries = 0;
+    if (floats) {
+#pragma omp simd reduction(+ : entries)
+        for (int64_t i = first; i < first + count; i++)
+            entries += floats[i] != 0;
+    } else {
+        for (int64_t i = first; i < first + count; i++)
+            entries += span_value(matrix, cells, i) != 0;
+    }
+    return entries;
+}
+
+bool cg_matrix_row_has_entries(const corregen_matrix *matrix, int64_t row, int64_t count)
+{
+    const span cells = row_span(matrix, row);
+    for (int64_t first = 0; count > 0 && count <= cells.count - first; first += RUN)
+        count -= count_entries(matrix, &cells, first, cg_min(RUN, cells.count - first));
+    return count <= 0;
 }
 
 bool cg_matrix_row_is_empty(const corregen_matrix *matrix, int64_t row)
@@ -197,6 +238,13 @@ bool cg_matrix_row_is_empty(const corregen_matrix *matrix, int64_t row)
 void cg_matrix_read_row(const corregen_matrix *matrix, int64_t row, double *values)
 {
     const span cells = row_span(matrix, row);
+    const float *floats = span_floats(matrix, &cells);
+    if (floats && cells.count == matrix->columns) {
+#pragma omp simd
+        for (int64_t i = 0; i < cells.count; i++)
+            values[i] = floats[i];
+        return;
+    }
     if (cells.count < matrix->columns)
         memset(values, 0, (size_t)matrix->columns * sizeof *values);
     for (int64_t i = 0; i < cells.count; i++)
@@ -207,12 +255,18 @@ int64_t cg_matrix_read_entries(const corregen_matrix *matrix, int64_t row, int32
                                double *values)
 {
     const span cells = row_span(matrix, row);
+    const float *floats = span_floats(matrix, &cells);
     int64_t count = 0;
-    for (int64_t i = 0; i < cells.count; i++) {
-        const double value = span_value(matrix, &cells, i);
-        columns[count] = (int32_t)span_column(&cells, i);
-        values[count] = value;
-        count += value != 0;
+    for (int64_t first = 0; first < cells.count; first += RUN) {
+        const int64_t end = cg_min(first + RUN, cells.count);
+        if (floats && count_entries(matrix, &cells, first, end - first) == 0)
+            continue;
+        for (int64_t i = first; i < end; i++) {
+            const double value = span_value(matrix, &cells, i);
+            columns[count] = (int32_t)span_column(&cells, i);
+            values[count] = value;
+            count += value != 0;
+        }
     }
     return count;
 }

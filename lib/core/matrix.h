@@ -20,7 +20,7 @@ typedef struct cg_row_summary {
     uint64_t hash; /* of the values alone, so the same for dense and CSR */
 } cg_row_summary;
 
-/* Checks a row of samples, which may be absent. Messages call it row `row_number` of `name`. */
+/* Checks a row of samples, which may be absent or miss cells. Messages call it row `row_number` of `name`. */
 corregen_status cg_matrix_check_row(const corregen_matrix *matrix, int64_t row, const char *name,
                                     int64_t row_number, cg_row_summary *summary);
 
@@ -28,6 +28,9 @@ corregen_status cg_matrix_check_row(const corregen_matrix *matrix, int64_t row, 
 corregen_status cg_matrix_check_finite(const corregen_matrix *matrix, const char *name);
 
 /* The readers below trust that the row has been checked. */
+
+/* Whether at least `count` cells are other than zero. */
+bool cg_matrix_row_has_entries(const corregen_matrix *matrix, int64_t row, int64_t count);
 
 /* Whether every cell is zero or missing. */
 bool cg_matrix_row_is_empty(const corregen_matrix *matrix, int64_t row);

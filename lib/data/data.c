@@ -40,8 +40,10 @@ static corregen_status ask_source(const corregen_data *data, int view, const int
     CG_TRY(cg_callback_result(data->source.read(data->source.user, view, rows, count, &batch),
                               "source's read"));
     batch.size = batch.size < sizeof batch ? batch.size : sizeof batch;
-    return cg_matrix_import_shaped(matrix, &batch, "the source's batch", count, count,
-                                   data->columns[view]);
+    CG_TRY(cg_matrix_import_shaped(matrix, &batch, "the source's batch", count, count,
+                                   data->columns[view]));
+    matrix->missing_cells |= data->source.missing_cells;
+    return CORREGEN_OK;
 }
 
 corregen_status cg_rows_check(cg_rows *rows, int view, const int64_t *numbers, int64_t *places)

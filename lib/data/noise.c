@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/matrix.h"
 #include "core/random.h"
+#include "data/moments.h"
 
 #include <math.h>
 
@@ -41,25 +42,19 @@ corregen_status corregen_noise_mismatch(int64_t rows, double ratio, uint64_t see
     return CORREGEN_OK;
 }
 
-static corregen_status column_statistics(const corregen_matrix *matrix, double *mean,
-                                         double *deviation)
+/* `present` gets a flag for each row. */
+static corregen_status measure_columns(const corregen_matrix *matrix, cg_moments *columns,
+                                       bool *present)
 {
-    double count = 0;
     for (int64_t i = 0; i < matrix->rows; i++) {
         cg_row_summary summary;
         CG_TRY(cg_matrix_check_row(matrix, i, "the values", i, &summary));
-        if (!summary.present)
-            continue;
+        present[i] = summary.present;
         const float *row = cg_matrix_float_row(matrix, i);
-        count++;
-        for (int64_t j = 0; j < matrix->columns; j++) {
-            const double gap = row[j] - mean[j];
-            mean[j] += gap / count;
-            deviation[j] += gap * (row[j] - mean[j]);
-        }
+        for (int64_t j = 0; j < matrix->columns; j++)
+            if (!isnan(row[j]))
+                cg_moments_add(&columns[j], row[j]);
     }
-    for (int64_t j = 0; count > 0 && j < matrix->columns; j++)
-        deviation[j] = sqrt(deviation[j] / count);
     return CORREGEN_OK;
 }
 
@@ -67,19 +62,21 @@ static corregen_status corrupt(float *values, const corregen_matrix *matrix, int
                                cg_random random, cg_arena *arena, uint8_t *corrupted)
 {
     int64_t *chosen = CG_NEW(arena, int64_t, matrix->rows);
-    double *mean = CG_NEW(arena, double, matrix->columns);
-    double *deviation = CG_NEW(arena, double, matrix->columns);
+    bool *present = CG_NEW(arena, bool, matrix->rows);
+    cg_moments *columns = CG_NEW(arena, cg_moments, matrix->columns);
     CG_TRY(cg_arena_status(arena));
-    CG_TRY(column_statistics(matrix, mean, deviation));
+    CG_TRY(measure_columns(matrix, columns, present));
     cg_random_order(&random, chosen, matrix->rows, count);
     if (corrupted)
         memset(corrupted, 0, (size_t)matrix->rows);
     for (int64_t i = 0; i < count; i++) {
         float *row = values + chosen[i] * matrix->columns;
-        for (int64_t j = 0; j < matrix->columns; j++)
-            row[j] = (float)(row[j] + mean[j] + deviation[j] * cg_random_normal(&random));
+        for (int64_t j = 0; j < matrix->columns; j++) {
+            const double deviation = sqrt(columns[j].squares / fmax(1, columns[j].count));
+            row[j] = (float)(row[j] + columns[j].mean + deviation * cg_random_normal(&random));
+        }
         if (corrupted)
-            corrupted[chosen[i]] = !isnan(row[0]);
+            corrupted[chosen[i]] = present[chosen[i]];
     }
     return CORREGEN_OK;
 }
@@ -94,7 +91,8 @@ corregen_status corregen_noise_corrupt(float *values, int64_t rows, int64_t colu
     CG_TRY(cg_check_count(columns, 1, CORREGEN_MAX_COLUMNS, "columns"));
     cg_arena arena;
     CG_TRY(cg_arena_init(&arena, allocator));
-    const corregen_matrix matrix = corregen_matrix_of(values, rows, columns);
+    corregen_matrix matrix = corregen_matrix_of(values, rows, columns);
+    matrix.missing_cells = 1;
     return cg_arena_release(&arena, corrupt(values, &matrix, count,
                                             cg_random_stream(seed, CG_RANDOM_CORRUPTION, 0), &arena,
                                             corrupted));

@@ -1,134 +1,200 @@
 #include "data/transform.h"
 
-#include "core/matrix.h"
 #include "core/numbers.h"
 #include "core/parallel.h"
+#include "data/missing.h"
+#include "kernels/products.h"
 
+#include <float.h>
 #include <math.h>
 
-/* Outputs are capped, so that an extreme new row cannot overflow a network. */
+/* An extreme new row is capped, so that it overflows neither the projection nor a network. */
+#define LARGEST_INPUT  1e15
 #define LARGEST_OUTPUT 1e9
 
-void cg_row_scratch_allocate(cg_row_scratch *scratch, int threads, const corregen_data *data,
-                             cg_arena *arena)
+static void take_roots(double *values, int64_t count)
 {
-    int64_t widest = 0;
-    for (int view = 0; view < data->views; view++)
-        widest = cg_max(widest, data->columns[view]);
-    scratch->width = cg_divide_up(widest, 16) * 16; /* no cache line for two threads */
-    scratch->columns = CG_NEW_TABLE(arena, int32_t, threads, scratch->width);
-    scratch->values = CG_NEW_TABLE(arena, double, threads, scratch->width);
-}
-
-cg_entries cg_transform_elementwise(const cg_transform *transform, const corregen_matrix *matrix,
-                                    int64_t row, const cg_row_scratch *scratch, int part)
-{
-    cg_entries e = {scratch->columns + part * scratch->width,
-                    scratch->values + part * scratch->width, 0};
-    e.count = cg_matrix_read_entries(matrix, row, e.columns, e.values);
-    if (transform->kind == CG_PREPROCESS_ROOT || transform->kind == CG_PREPROCESS_TFIDF) {
 #pragma omp simd
-        for (int64_t i = 0; i < e.count; i++)
-            e.values[i] = copysign(sqrt(fabs(e.values[i])), e.values[i]);
-    }
-    if (transform->kind == CG_PREPROCESS_TFIDF) {
-        double squares = 0;
-        for (int64_t i = 0; i < e.count; i++) {
-            e.values[i] *= transform->idf[e.columns[i]];
-            squares += e.values[i] * e.values[i];
-        }
-        for (int64_t i = 0; squares > 0 && i < e.count; i++)
-            e.values[i] /= sqrt(squares);
-    }
-    if (transform->kind == CG_PREPROCESS_COUNTS) {
-        double total = 0;
-        for (int64_t i = 0; i < e.count; i++)
-            total += fabs(e.values[i]);
-        for (int64_t i = 0; i < e.count; i++)
-            e.values[i] =
-                copysign(log(1 + fabs(e.values[i]) / total * transform->median_total), e.values[i]);
-    }
-    return e;
+    for (int64_t i = 0; i < count; i++)
+        values[i] = copysign(sqrt(fabs(values[i])), values[i]);
 }
 
-void cg_transform_project(const cg_kernels *kernels, const cg_transform *transform,
-                          cg_entries *entries, const double *basis, const double *origin,
-                          int64_t width, double *out)
+static void weight_to_unit_length(const double *weights, const cg_row *row)
 {
-    for (int64_t i = 0; i < entries->count; i++)
-        entries->values[i] *= transform->scale[entries->columns[i]];
-    for (int64_t c = 0; c < width; c++)
-        out[c] = -origin[c];
-    kernels->sparse_project(entries, basis, width, out);
+    double squares = 0;
+    for (int64_t i = 0; i < row->count; i++) {
+        row->values[i] *= weights[cg_row_column(row, i)];
+        squares += row->values[i] * row->values[i];
+    }
+    const double factor = squares > 0 ? 1 / sqrt(squares * cg_row_missing_factor(row)) : 0;
+    for (int64_t i = 0; i < row->count; i++)
+        row->values[i] *= factor;
 }
 
-static float output(const cg_transform *transform, double value)
+static void take_logs_at_total(double wanted, const cg_row *row)
 {
-    const double scaled = value * transform->gain;
-    if (transform->kind == CG_PREPROCESS_NONE || fabs(scaled) < LARGEST_OUTPUT)
-        return (float)scaled;
-    return (float)copysign(LARGEST_OUTPUT, scaled);
+    double total = 0;
+    for (int64_t i = 0; i < row->count; i++)
+        total += fabs(row->values[i]);
+    const double factor =
+        total > 0 ? fmin(wanted / (total * cg_row_missing_factor(row)), DBL_MAX) : 0;
+    for (int64_t i = 0; i < row->count; i++)
+        row->values[i] = copysign(log(1 + factor * fabs(row->values[i])), row->values[i]);
 }
 
-typedef struct transform_job {
-    const cg_kernels *kernels;
+void cg_transform_elementwise(const cg_transform *transform, cg_row *row)
+{
+    if (transform->kind == CG_PREPROCESS_ROOT || transform->kind == CG_PREPROCESS_TFIDF)
+        take_roots(row->values, row->count);
+    if (transform->kind == CG_PREPROCESS_TFIDF)
+        weight_to_unit_length(transform->idf, row);
+    if (transform->kind == CG_PREPROCESS_COUNTS)
+        take_logs_at_total(transform->median_total, row);
+    for (int64_t i = 0; i < row->missing_count; i++)
+        row->values[row->missing[i]] = transform->mean[cg_row_column(row, row->missing[i])];
+}
+
+void cg_transform_center(const cg_transform *transform, cg_row *row)
+{
+    cg_row_make_dense(row);
+    double *values = row->values;
+    const double *mean = transform->mean;
+    const double *scale = transform->scale;
+    const double gain = transform->gain;
+#pragma omp simd
+    for (int64_t j = 0; j < row->width; j++)
+        values[j] = (values[j] - mean[j]) * scale[j] * gain;
+}
+
+void cg_transform_update_origin(const cg_transform *transform)
+{
+    const int64_t components = transform->components;
+    for (int64_t c = 0; c < components; c++)
+        transform->origin[c] = 0;
+    for (int64_t j = 0; components > 0 && j < transform->inputs; j++) {
+        const double mean = transform->mean[j] * transform->scale[j];
+        for (int64_t c = 0; c < components; c++)
+            transform->origin[c] += mean * transform->basis[j * components + c];
+    }
+}
+
+static void write_capped(const double *values, int64_t count, double cap, float *out)
+{
+#pragma omp simd
+    for (int64_t i = 0; i < count; i++) {
+        const double below = values[i] < cap ? values[i] : cap;
+        out[i] = (float)(below > -cap ? below : -cap);
+    }
+}
+
+typedef struct job {
+    cg_device device; /* serial */
     const cg_transform *transform;
     const cg_rows *rows;
     const cg_row_scratch *scratch;
     float *out;
-} transform_job;
+} job;
 
-static void transform_row(const transform_job *job, int64_t place, int part, float *out)
+static cg_row read_row(const job *j, int64_t i, int part)
 {
-    const cg_transform *t = job->transform;
-    cg_entries entries = cg_transform_elementwise(t, &job->rows->matrix, place, job->scratch, part);
-    if (t->components > 0) {
-        _Alignas(64) double projected[CG_MAX_COMPONENTS];
-        cg_transform_project(job->kernels, t, &entries, t->basis, t->origin, t->components,
-                             projected);
-        for (int64_t c = 0; c < t->components; c++)
-            out[c] = output(t, projected[c]);
-        return;
-    }
-    for (int64_t j = 0, next = 0; j < t->inputs; j++) {
-        const double value =
-            next < entries.count && entries.columns[next] == j ? entries.values[next++] : 0;
-        out[j] = output(t, (value - t->mean[j]) * t->scale[j]);
+    cg_row row = cg_row_read(&j->rows->matrix, j->rows->places[i], j->scratch, part);
+    cg_transform_elementwise(j->transform, &row);
+    return row;
+}
+
+static void keep_columns(void *context, int64_t begin, int64_t end, int part)
+{
+    const job *j = context;
+    const cg_transform *t = j->transform;
+    for (int64_t i = begin; i < end; i++) {
+        float *out = j->out + i * t->inputs;
+        if (j->rows->places[i] < 0) {
+            cg_zero(out, t->inputs);
+            continue;
+        }
+        cg_row row = read_row(j, i, part);
+        if (cg_transform_is_identity(t))
+            cg_row_make_dense(&row);
+        else
+            cg_transform_center(t, &row);
+        write_capped(row.values, t->inputs, cg_transform_is_identity(t) ? FLT_MAX : LARGEST_OUTPUT,
+                     out);
     }
 }
 
-static void transform_range(void *context, int64_t begin, int64_t end, int part)
+/* In double, because the row and the mean may cancel. */
+static void project_sparse(const job *j, const cg_row *row, double *projected)
 {
-    const transform_job *job = context;
-    const int64_t outputs = cg_transform_outputs(job->transform);
-    for (int64_t i = begin; i < end; i++) {
-        if (job->rows->places[i] < 0)
-            cg_zero(job->out + i * outputs, outputs);
-        else
-            transform_row(job, job->rows->places[i], part, job->out + i * outputs);
+    const cg_transform *t = j->transform;
+    for (int64_t c = 0; c < t->components; c++)
+        projected[c] = -t->origin[c] * t->gain;
+    for (int64_t i = 0; i < row->count; i++) {
+        const int64_t column = row->columns[i];
+        j->device.kernels->accumulate(projected, t->basis + column * t->components,
+                                      row->values[i] * t->scale[column] * t->gain, t->components);
     }
+}
+
+/* Dense rows that wait for one product. */
+typedef struct block {
+    float *inputs;
+    float *projections;
+    int64_t count;
+    int64_t rows[CG_MOST_BLOCK_ROWS];
+} block;
+
+/* Leaves the projection of the block's last row in `projected`. */
+static void project_block(const job *j, block *b, double *projected)
+{
+    const cg_transform *t = j->transform;
+    cg_stable_product(&j->device, CG_AB, b->count, t->components, t->inputs, b->inputs, t->basis,
+                      b->projections);
+    for (int64_t i = 0; i < b->count; i++) {
+        for (int64_t c = 0; c < t->components; c++)
+            projected[c] = b->projections[i * t->components + c];
+        write_capped(projected, t->components, LARGEST_OUTPUT, j->out + b->rows[i] * t->components);
+    }
+    b->count = 0;
+}
+
+static void project_rows(void *context, int64_t begin, int64_t end, int part)
+{
+    const job *j = context;
+    const cg_transform *t = j->transform;
+    const int64_t room = part * j->scratch->block_rows * j->scratch->width;
+    block b = {.inputs = j->scratch->block + room, .projections = j->scratch->projections + room};
+    _Alignas(64) double projected[CG_MAX_COMPONENTS];
+    for (int64_t i = begin; i < end; i++) {
+        float *out = j->out + i * t->components;
+        if (j->rows->places[i] < 0) {
+            cg_zero(out, t->components);
+            continue;
+        }
+        cg_row row = read_row(j, i, part);
+        if (cg_row_is_very_sparse(&row)) {
+            project_sparse(j, &row, projected);
+            write_capped(projected, t->components, LARGEST_OUTPUT, out);
+        } else {
+            cg_transform_center(t, &row);
+            write_capped(row.values, t->inputs, LARGEST_INPUT, b.inputs + b.count * t->inputs);
+            b.rows[b.count++] = i;
+            /* The list of missing cells lasts only until the next read. */
+            if (b.count == j->scratch->block_rows || row.missing_count > 0)
+                project_block(j, &b, projected);
+        }
+        if (row.missing_count > 0) {
+            cg_fill_missing(j->device.kernels, t, &row, projected);
+            write_capped(projected, t->components, LARGEST_OUTPUT, out);
+        }
+    }
+    project_block(j, &b, projected);
 }
 
 void cg_transform_rows(const cg_device *device, const cg_transform *transform, const cg_rows *rows,
                        const cg_row_scratch *scratch, float *out)
 {
-    transform_job job = {device->kernels, transform, rows, scratch, out};
+    job j = {cg_device_serial(device), transform, rows, scratch, out};
     cg_parallel_ranges(device->threads, rows->count,
-                       transform->inputs * (16 + transform->components), transform_range, &job);
-}
-
-void cg_transform_fields(cg_archive *archive, cg_transform *transform)
-{
-    cg_archive_integer(archive, &transform->kind, 0, CG_PREPROCESS_COUNTS);
-    cg_archive_integer(archive, &transform->inputs, 1, CORREGEN_MAX_COLUMNS);
-    cg_archive_integer(archive, &transform->components, 0, CG_MAX_COMPONENTS);
-    cg_archive_real(archive, &transform->gain);
-    if (transform->kind == CG_PREPROCESS_COUNTS)
-        cg_archive_real(archive, &transform->median_total);
-    CG_ARCHIVE_TABLE(archive, transform->idf, transform->kind == CG_PREPROCESS_TFIDF,
-                     transform->inputs);
-    CG_ARCHIVE_TABLE(archive, transform->mean, 1, transform->inputs);
-    CG_ARCHIVE_TABLE(archive, transform->scale, 1, transform->inputs);
-    CG_ARCHIVE_TABLE(archive, transform->basis, transform->inputs, transform->components);
-    CG_ARCHIVE_TABLE(archive, transform->origin, 1, transform->components);
+                       transform->inputs * (8 + transform->components / 16),
+                       transform->components > 0 ? project_rows : keep_columns, &j);
 }

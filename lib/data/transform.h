@@ -1,9 +1,13 @@
-/* A view's preprocessing: transform each value, centre and scale the columns, perhaps project them
- * on principal components, and give the whole one gain. Only a row's entries that are not zero are
- * projected, so a sparse view stays sparse and gives the bits of its dense twin. */
+/* A view's preprocessing. A raw row x becomes
+ *
+ *     z = (f(x) - mean) * scale * gain,   and with components   z basis,
+ *
+ * where f is the elementwise transform of the kind. A row's output depends on that row alone. A
+ * sparse row stays sparse: it is projected as it is, and the projected mean is subtracted. */
 #ifndef CG_DATA_TRANSFORM_H
 #define CG_DATA_TRANSFORM_H
 
+#include "data/row.h"
 #include "data/sample.h"
 #include "kernels/device.h"
 #include "storage/archive.h"
@@ -13,14 +17,15 @@
 typedef struct cg_transform {
     int64_t kind; /* a value of the setting preprocess */
     int64_t inputs;
-    int64_t components; /* 0 keeps the columns */
-    double gain;
+    int64_t components;  /* 0 keeps the columns */
     double *idf;         /* inverse document frequencies, with tfidf only */
     double median_total; /* with counts only */
     double *mean;
     double *scale;
-    double *basis;  /* inputs x components */
-    double *origin; /* the projection of the mean */
+    double gain;
+    float *basis;   /* inputs x components: the weighted principal axes, no entry above 1 */
+    double *origin; /* (mean * scale) basis */
+    double *signal; /* for each component; see missing.c */
 } cg_transform;
 
 static inline int64_t cg_transform_outputs(const cg_transform *transform)
@@ -28,27 +33,25 @@ static inline int64_t cg_transform_outputs(const cg_transform *transform)
     return transform->components > 0 ? transform->components : transform->inputs;
 }
 
-/* Room for one raw row in each thread. */
-typedef struct cg_row_scratch {
-    int64_t width;
-    int32_t *columns;
-    double *values;
-} cg_row_scratch;
-
-void cg_row_scratch_allocate(cg_row_scratch *scratch, int threads, const corregen_data *data,
-                             cg_arena *arena);
+/* It passes the values on as they are, and has a mean only to fill missing cells with. */
+static inline bool cg_transform_is_identity(const cg_transform *transform)
+{
+    return transform->kind == CG_PREPROCESS_NONE && transform->components == 0;
+}
 
 /* `out` is rows x outputs, with zeros for absent rows. */
 void cg_transform_rows(const cg_device *device, const cg_transform *transform, const cg_rows *rows,
                        const cg_row_scratch *scratch, float *out);
 
+/* transform_file.c */
 void cg_transform_fields(cg_archive *archive, cg_transform *transform);
 
-/* The steps of a row, for transform_fit.c. */
-cg_entries cg_transform_elementwise(const cg_transform *transform, const corregen_matrix *matrix,
-                                    int64_t row, const cg_row_scratch *scratch, int part);
-void cg_transform_project(const cg_kernels *kernels, const cg_transform *transform,
-                          cg_entries *entries, const double *basis, const double *origin,
-                          int64_t width, double *out);
+/* The steps, for fitting. The first gives f(x), with the mean in a missing cell. The second makes
+ * that a dense z. */
+void cg_transform_elementwise(const cg_transform *transform, cg_row *row);
+void cg_transform_center(const cg_transform *transform, cg_row *row);
+
+/* After a change to the mean, the scale or the basis. */
+void cg_transform_update_origin(const cg_transform *transform);
 
 #endif

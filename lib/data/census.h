@@ -1,0 +1,50 @@
+/* One pass over a view of a sample: the statistics that preprocessing is chosen and fitted by. */
+#ifndef CG_DATA_CENSUS_H
+#define CG_DATA_CENSUS_H
+
+#include "data/transform.h"
+
+/* A view of a sample, and the means to work on it. */
+typedef struct cg_sampled_view {
+    const cg_device *device;
+    const cg_sample *sample;
+    int view;
+    const cg_row_scratch *scratch;
+    const cg_arena *memory; /* lends its allocator */
+} cg_sampled_view;
+
+/* As cg_sample_visit, and reports its progress as pass `pass` of `passes`. */
+corregen_status cg_sampled_view_visit(const cg_sampled_view *view, int pass, int passes,
+                                      cg_row_visitor *visit, void *context);
+
+/* Of the cells that are not missing. An entry is one that is not zero. */
+typedef struct cg_column {
+    double cells;
+    double entries;
+    double mean;
+    double variance;
+} cg_column;
+
+typedef struct cg_census {
+    int64_t rows;
+    cg_column *columns;
+    double cells; /* over all columns */
+    double entries;
+    int64_t total_count;
+    double *totals; /* of each row with an entry: the sum of its absolute values */
+
+    /* Of the entries, and only in a raw census. */
+    double negatives;
+    double ones;
+    double largest;
+    bool has_fractions;
+} cg_census;
+
+/* Of the values after the elementwise transform, or raw if `transform` is NULL. */
+corregen_status cg_take_census(const cg_sampled_view *view, const cg_transform *transform,
+                               cg_arena *arena, cg_census *census);
+
+/* Reorders the values. The lower of the middle two; 0 if there is none. */
+double cg_median(double *values, int64_t count);
+
+#endif
