@@ -24,11 +24,17 @@ typedef struct bench {
 _Noreturn void give_up(const char *what, const char *why);
 void check(corregen_status status);
 float *new_floats(int64_t count);
+/* Without a preset, `auto` chooses. */
 corregen_settings *new_settings(const bench *b, const char *preset);
 void set(corregen_settings *settings, const char *key, double value);
 void save(const bench *b, const char *work, const char *part, const float *values, int64_t count);
 /* Unit rows in overlapping clusters. Every view shows the same samples. */
-float *generate_view(int view, int64_t rows, int64_t columns);
+float *generate_clusters(int view, int64_t rows, int64_t columns, int clusters);
+
+static inline float *generate_view(int view, int64_t rows, int64_t columns)
+{
+    return generate_clusters(view, rows, columns, CLUSTERS);
+}
 
 /* timing.c */
 enum {
@@ -54,6 +60,9 @@ void bench_kmeans(const bench *b);
 /* training.c */
 void bench_scene15(const bench *b, const char *tool, const char *file);
 void bench_steps(const bench *b);
+
+/* fits.c */
 void bench_growth(const bench *b);
+void bench_predict(const bench *b);
 
 #endif

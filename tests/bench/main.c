@@ -3,16 +3,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define USAGE "bench THREADS FOLDER [scene15 TOOL FILE] [sinkhorn] [gmm] [kmeans] [steps] [growth]"
+#define USAGE                                                                                      \
+    "bench THREADS FOLDER [scene15 TOOL FILE] [sinkhorn] [gmm] [kmeans] [steps] [growth] "         \
+    "[predict]"
 
 static const struct {
     const char *name;
     void (*run)(const bench *b);
-} parts[] = {{"sinkhorn", bench_sinkhorn},
-             {"gmm", bench_gmm},
-             {"kmeans", bench_kmeans},
-             {"steps", bench_steps},
-             {"growth", bench_growth}};
+} parts[] = {{"sinkhorn", bench_sinkhorn}, {"gmm", bench_gmm},       {"kmeans", bench_kmeans},
+             {"steps", bench_steps},       {"growth", bench_growth}, {"predict", bench_predict}};
 
 static void print_cpu(void)
 {

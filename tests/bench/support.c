@@ -40,7 +40,8 @@ corregen_settings *new_settings(const bench *b, const char *preset)
 {
     corregen_settings *settings = NULL;
     check(corregen_settings_create(NULL, &settings));
-    check(corregen_settings_preset(settings, preset));
+    if (preset)
+        check(corregen_settings_preset(settings, preset));
     set(settings, "threads", b->threads);
     set(settings, "clusters", CLUSTERS);
     return settings;
@@ -66,9 +67,9 @@ static float scatter(uint64_t stream, uint64_t row, uint64_t column)
 }
 
 /* Like learnt embeddings, the rows lie near a space of few dimensions. */
-static void generate_row(int view, int64_t row, int64_t columns, float *values)
+static void generate_row(int view, int64_t row, int64_t columns, int clusters, float *values)
 {
-    const uint64_t cluster = (uint64_t)((scatter(0, row, 0) + 1) / 2 * CLUSTERS);
+    const uint64_t cluster = (uint64_t)((scatter(0, row, 0) + 1) / 2 * (float)clusters);
     float traits[TRAITS];
     for (int t = 0; t < TRAITS; t++)
         traits[t] = scatter(1, cluster, t) + scatter(2, row, t);
@@ -83,10 +84,10 @@ static void generate_row(int view, int64_t row, int64_t columns, float *values)
         values[j] /= sqrtf(squares);
 }
 
-float *generate_view(int view, int64_t rows, int64_t columns)
+float *generate_clusters(int view, int64_t rows, int64_t columns, int clusters)
 {
     float *values = new_floats(rows * columns);
     for (int64_t row = 0; row < rows; row++)
-        generate_row(view, row, columns, values + row * columns);
+        generate_row(view, row, columns, clusters, values + row * columns);
     return values;
 }

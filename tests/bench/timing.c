@@ -40,26 +40,22 @@ double median_lap(const stopwatch *watch)
     return laps[count / 2];
 }
 
-/* The machine at its best: the fastest lap of a large product on each thread, none of which waits
- * for another. */
+/* The machine at its best: the fastest lap of a large product. */
 double measure_sgemm_rate(int threads)
 {
-    const int n = 1536;
-    const int64_t cells = (int64_t)n * n;
+    const int n = 2048;
     const int host_threads = openblas_get_num_threads();
     float *factor = generate_view(0, n, n);
-    float *products = new_floats(threads * cells);
+    float *product = new_floats((int64_t)n * n);
     double fastest = INFINITY;
-    openblas_set_num_threads(1);
+    openblas_set_num_threads(threads);
     for (stopwatch watch = {0}; lap(&watch);) {
-#pragma omp parallel for num_threads(threads)
-        for (int t = 0; t < threads; t++)
-            cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, factor, n, factor, n,
-                        0, products + t * cells, n);
+        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, factor, n, factor, n, 0,
+                    product, n);
         fastest = fmin(fastest, now() - watch.marks[watch.count - 1]);
     }
     openblas_set_num_threads(host_threads);
-    free(products);
+    free(product);
     free(factor);
-    return 2.0 * n * n * n * threads / fastest;
+    return 2.0 * n * n * n / fastest;
 }

@@ -11,6 +11,7 @@
 extern char **environ;
 
 enum {
+    VIEWS = 2,
     ROWS = 4096, /* whole batches of every size tried */
     ENDLESS = 100000
 };
@@ -35,24 +36,24 @@ typedef struct row_flop {
     double similarities;
 } row_flop;
 
-static row_flop count_flop(const corregen_settings *settings, int views)
+static row_flop count_flop(const corregen_settings *settings)
 {
     char hidden[CORREGEN_SETTING_CAPACITY];
     check(corregen_settings_get(settings, "hidden", hidden, sizeof hidden));
     const double embedding = number(settings, "embedding");
-    row_flop flop = {.predictors = 2 * views * 2 * embedding * 4 * embedding,
+    row_flop flop = {.predictors = 2 * embedding * 4 * embedding * 2 * VIEWS,
                      .similarities =
-                         2 * views * views * number(settings, "batch_size") * embedding};
+                         2 * VIEWS * VIEWS * number(settings, "batch_size") * embedding};
     char *rest = hidden;
     double width = strtod(rest, &rest);
-    for (int view = 0; view < views; view++)
+    for (int view = 0; view < VIEWS; view++)
         flop.first_layers += 2 * (double)view_columns(view) * width;
     while (*rest == ',') {
         const double inputs = width;
         width = strtod(rest + 1, &rest);
-        flop.later_layers += 2 * views * inputs * width;
+        flop.later_layers += 2 * VIEWS * inputs * width;
     }
-    flop.later_layers += 2 * views * width * embedding;
+    flop.later_layers += 2 * VIEWS * width * embedding;
     return flop;
 }
 
@@ -66,7 +67,7 @@ static double step_flop(row_flop flop)
 /* A guided epoch also embeds every row. */
 static double run_flop(const corregen_settings *settings)
 {
-    const row_flop flop = count_flop(settings, 2);
+    const row_flop flop = count_flop(settings);
     const double epochs = number(settings, "epochs");
     const double guided = epochs - number(settings, "guide_epoch");
     return SAMPLES * (epochs * step_flop(flop) +
@@ -112,12 +113,12 @@ static corregen_status time_step(void *watch, corregen_trainer *trainer,
     return progress->epoch_ended || lap(watch) ? CORREGEN_OK : CORREGEN_STOPPED;
 }
 
-static double step_seconds(const corregen_settings *settings, int view_count)
+static double step_seconds(const corregen_settings *settings)
 {
-    float *values[CORREGEN_MAX_VIEWS];
-    corregen_matrix matrices[CORREGEN_MAX_VIEWS];
-    const corregen_matrix *views[CORREGEN_MAX_VIEWS];
-    for (int view = 0; view < view_count; view++) {
+    float *values[VIEWS];
+    corregen_matrix matrices[VIEWS];
+    const corregen_matrix *views[VIEWS];
+    for (int view = 0; view < VIEWS; view++) {
         values[view] = generate_view(view, ROWS, view_columns(view));
         matrices[view] = corregen_matrix_of(values[view], ROWS, view_columns(view));
         views[view] = &matrices[view];
@@ -127,19 +128,19 @@ static double step_seconds(const corregen_settings *settings, int view_count)
         .size = sizeof callbacks, .user = &watch, .progress = time_step};
     corregen_data *data = NULL;
     corregen_trainer *trainer = NULL;
-    check(corregen_data_create(views, view_count, NULL, &data));
+    check(corregen_data_create(views, VIEWS, NULL, &data));
     check(corregen_trainer_create(settings, data, &callbacks, NULL, &trainer));
     const corregen_status status = corregen_trainer_run(trainer);
     check(status == CORREGEN_STOPPED ? CORREGEN_OK : status);
     corregen_trainer_free(trainer);
     corregen_data_free(data);
-    for (int view = 0; view < view_count; view++)
+    for (int view = 0; view < VIEWS; view++)
         free(values[view]);
     return median_lap(&watch);
 }
 
 /* A step after warm-up. A batch of 0 keeps the preset's. */
-static void print_step(const bench *b, const char *preset, int views, int batch)
+static void print_step(const bench *b, const char *preset, int batch)
 {
     corregen_settings *settings = new_settings(b, preset);
     set(settings, "warmup_epochs", 0);
@@ -148,28 +149,15 @@ static void print_step(const bench *b, const char *preset, int views, int batch)
     if (batch > 0)
         set(settings, "batch_size", batch);
     const double rows = number(settings, "batch_size");
-    const double seconds = step_seconds(settings, views);
-    printf("%-7s step, %d views, batch %4.0f: %7.2f ms, %3.0f%% of sgemm\n", preset, views, rows,
-           1e3 * seconds,
-           100 * rows * step_flop(count_flop(settings, views)) / seconds / b->sgemm_rate);
+    const double seconds = step_seconds(settings);
+    printf("%-7s step, batch %4.0f: %7.2f ms, %3.0f%% of sgemm\n", preset, rows, 1e3 * seconds,
+           100 * rows * step_flop(count_flop(settings)) / seconds / b->sgemm_rate);
     corregen_settings_free(settings);
 }
 
 void bench_steps(const bench *b)
 {
-    print_step(b, "paper", 2, 0);
-    print_step(b, "compact", 2, 0);
-}
-
-void bench_growth(const bench *b)
-{
-    const char *presets[] = {"paper", "compact"};
-    const int view_counts[] = {3, 4, 6};
-    for (int p = 0; p < COUNT_OF(presets); p++) {
-        putchar('\n');
-        for (int batch = 128; batch <= 2048; batch *= 2)
-            print_step(b, presets[p], 2, batch);
-        for (int i = 0; i < COUNT_OF(view_counts); i++)
-            print_step(b, presets[p], view_counts[i], 0);
-    }
+    print_step(b, "paper", 0);
+    for (int batch = 128; batch <= 2048; batch *= 2)
+        print_step(b, "compact", batch);
 }
