@@ -18,9 +18,11 @@ enum {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t call_left = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t emptied = PTHREAD_COND_INITIALIZER;
 static int calls;
 static int single_threaded_calls;
-static int host_threads; /* 0 unless we have lowered the count */
+static int waiting_forks;
+static int host_threads;
 static atomic_bool memory_is_limited;
 static atomic_bool has_buffer;
 
@@ -53,12 +55,12 @@ cg_blas_call cg_blas_enter(const cg_device *device)
     cg_blas_call call = {cg_openblas_get(), !device->host_threads_blas, 0, cg_float_mode()};
     cg_set_float_mode(cg_host_float_mode());
     pthread_mutex_lock(&lock);
-    while (!may_enter(call.blas))
+    while (waiting_forks > 0 || !may_enter(call.blas))
         pthread_cond_wait(&call_left, &lock);
     calls++;
     if (call.single_threaded && call.blas->threads_are_openmp)
         call.openmp_threads = swap_threads(call.blas, 1);
-    else if (call.single_threaded && single_threaded_calls++ == 0 && host_threads == 0)
+    else if (call.single_threaded && single_threaded_calls++ == 0)
         host_threads = swap_threads(call.blas, 1);
     pthread_mutex_unlock(&lock);
     if (call.single_threaded)
@@ -70,29 +72,44 @@ void cg_blas_leave(const cg_blas_call *call)
 {
     cg_set_float_mode(cg_host_float_mode());
     pthread_mutex_lock(&lock);
-    if (call->single_threaded && call->blas->threads_are_openmp) {
+    if (call->single_threaded && call->blas->threads_are_openmp)
         swap_threads(call->blas, call->openmp_threads);
-    } else if (call->single_threaded && --single_threaded_calls == 0) {
+    else if (call->single_threaded && --single_threaded_calls == 0)
         swap_threads(call->blas, host_threads);
-        host_threads = 0;
-    }
-    calls--;
+    if (--calls == 0)
+        pthread_cond_broadcast(&emptied);
     pthread_cond_signal(&call_left);
     pthread_mutex_unlock(&lock);
     cg_set_float_mode(call->float_mode);
 }
 
-/* The calls that were inside at a fork belong to threads that the child does not have. */
-static void forget_calls(void)
+static void empty_for_fork(void)
 {
-    pthread_mutex_init(&lock, NULL);
+    pthread_mutex_lock(&lock);
+    waiting_forks++;
+    while (calls > 0)
+        pthread_cond_wait(&emptied, &lock);
+}
+
+static void reopen_in_parent(void)
+{
+    waiting_forks--;
+    pthread_cond_broadcast(&call_left);
+    pthread_mutex_unlock(&lock);
+}
+
+/* The child has none of the threads that were waiting. */
+static void reopen_in_child(void)
+{
+    waiting_forks = 0;
     pthread_cond_init(&call_left, NULL);
-    calls = single_threaded_calls = 0;
+    pthread_cond_init(&emptied, NULL);
+    pthread_mutex_unlock(&lock);
 }
 
 static void watch_forks(void)
 {
-    pthread_atfork(NULL, NULL, forget_calls);
+    pthread_atfork(empty_for_fork, reopen_in_parent, reopen_in_child);
 }
 
 static bool is_limited(int resource)

@@ -1,7 +1,8 @@
-/* Every call of OpenBLAS passes this gate, which guards against four of its habits.
+/* Every call of OpenBLAS passes this gate, which guards against five of its habits.
  *
  *  - Its idle threads spin against ours, so we cut products ourselves and hold it at one thread.
  *    That count is global: the first call to enter lowers it, and the last to leave restores it.
+ *  - A child would inherit the locks and buffers of the calls inside, so a fork waits for them.
  *  - After a fork it restarts its threads on demand, and they inherit the caller's floating-point
  *    mode. So whatever may start them runs in the host's mode.
  *  - Each caller takes a work buffer from a fixed table, so callers past that number wait.

@@ -16,7 +16,8 @@
 enum {
     ROWS = 300,
     SIDE = 256, /* of a product that OpenBLAS cuts between its threads */
-    CALLERS = 300
+    CALLERS = 300,
+    FORKS = 20
 };
 
 static corregen_settings *shared_work(void)
@@ -113,17 +114,38 @@ START_TEST(no_more_callers_enter_than_it_was_built_for)
 }
 END_TEST
 
-START_TEST(a_child_forked_while_the_gate_is_full_can_fit)
+static void *keep_calling(void *finished)
+{
+    while (!*(atomic_bool *)finished) {
+        const cg_blas_call call = cg_blas_enter(&(cg_device){.threads = 1});
+        arrived++;
+        inside++;
+        sched_yield();
+        inside--;
+        cg_blas_leave(&call);
+    }
+    return NULL;
+}
+
+START_TEST(a_fork_waits_for_the_calls_inside)
 {
     ASSERT_OK(cg_blas_prepare());
-    for (int i = 0; i < cg_openblas_get()->most_callers; i++)
-        (void)cg_blas_enter(&(cg_device){.threads = 1});
-    const pid_t child = check_fork();
-    if (child == 0) {
-        fit(make_samples(2, ROWS), shared_work());
-        _exit(EXIT_SUCCESS);
+    atomic_bool finished = false;
+    pthread_t caller;
+    ck_assert_int_eq(pthread_create(&caller, NULL, keep_calling, &finished), 0);
+    for (int i = 0; i < FORKS; i++) {
+        for (const int before = arrived; arrived == before;)
+            sched_yield();
+        const pid_t child = fork();
+        if (child == 0) {
+            const cg_blas_call call = cg_blas_enter(&(cg_device){.threads = 1});
+            cg_blas_leave(&call);
+            _exit(inside);
+        }
+        assert_exits_well(child);
     }
-    assert_exits_well(child);
+    finished = true;
+    ck_assert_int_eq(pthread_join(caller, NULL), 0);
 }
 END_TEST
 
@@ -152,7 +174,7 @@ Suite *test_suite(void)
     tcase_add_test(all, another_blas_in_the_process_is_never_called);
     tcase_add_loop_test(all, after_a_fork_the_hosts_products_keep_their_subnormals, 0, 2);
     tcase_add_test(all, no_more_callers_enter_than_it_was_built_for);
-    tcase_add_test(all, a_child_forked_while_the_gate_is_full_can_fit);
+    tcase_add_test(all, a_fork_waits_for_the_calls_inside);
     tcase_add_loop_test(all, little_address_space_gives_a_result_or_an_error, 0, 2);
     return suite;
 }
