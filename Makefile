@@ -68,7 +68,6 @@ $(BUILD)/libcorregen.so: $(BUILD)/$(SONAME)
 # The Python package's source distribution has the library alone, and none of these but install.mk.
 include $(wildcard src/input/input.mk src/tool.mk examples/examples.mk) pkgconfig/install.mk
 include $(wildcard docs/docs.mk tests/*.mk tests/*/*.mk .ci/lint.mk)
-$(BUILD)/tests/bench: LIB_LIBS += -fopenmp
 
 check: all $(CHECKS) ## Run the tests; with SANITIZE=1, under ASan and UBSan
 
