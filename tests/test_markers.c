@@ -153,6 +153,18 @@ START_TEST(constant_columns_and_clusters_without_rows_have_no_markers)
 }
 END_TEST
 
+START_TEST(in_sparse_counts_only_raised_columns_are_markers)
+{
+    samples *set = make_samples(2, 30);
+    memset(set->values[1], 0, (size_t)(30 * set->columns[1]) * sizeof(float));
+    for (int64_t i = 0; i < 30; i++)
+        sample_row(set, 1, i)[set->classes[i]] = set->classes[i] > 0 ? 9 : (float)(i % 2);
+    const corregen_markers m = markers_of(data_of(set), set->classes, NULL, "");
+    ck_assert_int_eq(m.feature[COUNT], 0);
+    ck_assert_int_eq(m.feature[COUNT + 1], -1);
+}
+END_TEST
+
 START_TEST(a_cluster_out_of_range_or_no_count_is_refused)
 {
     const samples *set = make_samples(2, 30);
@@ -175,6 +187,7 @@ Suite *test_suite(void)
     tcase_add_test(found, every_layout_and_a_stream_give_the_same_markers);
     tcase_add_test(found, wrong_pairs_and_empty_rows_are_left_out_of_their_view_only);
     tcase_add_test(found, constant_columns_and_clusters_without_rows_have_no_markers);
+    tcase_add_test(found, in_sparse_counts_only_raised_columns_are_markers);
     tcase_add_test(found, a_cluster_out_of_range_or_no_count_is_refused);
     return suite;
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum {
-    PCA_ROUNDS = 4,
+    PCA_ROUNDS = 3,
     REFIT_BLOCK_ROWS = 256
 };
 

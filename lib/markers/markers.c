@@ -2,6 +2,9 @@
  *
  *     d = (mean inside - mean outside) / sqrt((squares inside + squares outside) / (rows - 2)).
  *
+ * Either sign counts, except in sparse amounts such as genes or words. There a cluster is low in
+ * all the other clusters' markers, which would crowd out its own and say nothing of what it is.
+ *
  * One pass over a view gathers the moments of every column in every cluster. */
 #include "core/abi.h"
 #include "core/error.h"
@@ -40,6 +43,9 @@ typedef struct search {
     /* Of the view in hand. */
     int view;
     cg_entries row;
+    int64_t cells; /* in the rows that count */
+    int64_t entries;
+    bool has_negatives;
     double *sizes;     /* of the clusters */
     tally *tallies;    /* clusters x columns */
     cg_moments *later; /* of one column: entry c joins the clusters from c on */
@@ -62,7 +68,10 @@ static void tally_row(search *s, const corregen_matrix *matrix, int64_t place, i
     tally *tallies = s->tallies + cluster * matrix->columns;
     const int64_t count = cg_matrix_read_entries(matrix, place, s->row.columns, s->row.values);
     s->sizes[cluster]++;
+    s->cells += matrix->columns;
+    s->entries += count;
     for (int64_t i = 0; i < count; i++) {
+        s->has_negatives |= s->row.values[i] < 0;
         if (isnan(s->row.values[i]))
             tallies[s->row.columns[i]].missing++;
         else
@@ -121,12 +130,14 @@ static void rank_column(search *s, int64_t column)
 {
     for (int32_t c = s->clusters - 1; c >= 0; c--)
         s->later[c] = cg_moments_join(moments_of(s, c, column), s->later[c + 1]);
+    const bool only_raised = !s->has_negatives && 2 * s->entries < s->cells;
     cg_moments earlier = {0};
     for (int32_t c = 0; c < s->clusters; c++) {
         const cg_moments inside = moments_of(s, c, column);
         const cg_moments outside = cg_moments_join(earlier, s->later[c + 1]);
-        keep_if_strong(s->markers + c * s->kept, s->kept,
-                       (marker){column, cohens_d(inside, outside), inside.mean, outside.mean});
+        const marker candidate = {column, cohens_d(inside, outside), inside.mean, outside.mean};
+        if (candidate.effect > 0 || !only_raised)
+            keep_if_strong(s->markers + c * s->kept, s->kept, candidate);
         earlier = cg_moments_join(earlier, inside);
     }
 }
@@ -152,6 +163,8 @@ static void write_markers(const search *s, int32_t cluster)
 static corregen_status search_view(search *s, cg_arena *arena)
 {
     const int64_t columns = s->data->columns[s->view];
+    s->cells = s->entries = 0;
+    s->has_negatives = false;
     s->kept = cg_min(s->wanted.count, columns);
     s->row = (cg_entries){CG_NEW(arena, int32_t, columns), CG_NEW(arena, double, columns), 0};
     s->sizes = CG_NEW(arena, double, s->clusters);
