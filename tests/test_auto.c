@@ -70,7 +70,7 @@ static void replace_by_counts(samples *set, int32_t view)
     float *counts = zeros(set->rows * words);
     for (int64_t cell = 0; cell < set->rows * words; cell++) {
         const float threshold = cell % words % CLASSES == set->classes[cell / words] ? 0.4F : 0.96F;
-        counts[cell] = draws[cell] > threshold ? ceilf(3 * draws[cell]) : 0;
+        counts[cell] = draws[cell] > threshold ? 1 : 0;
     }
     set->values[view] = counts;
     set->columns[view] = words;
