@@ -27,6 +27,6 @@ $(SUITES:%=$(BUILD)/tests/test_%): $(BUILD)/%: $(BUILD)/obj/%.o $(RUNNER) $(TEST
 CHECKS += $(SUITES:%=check-%)
 .PHONY: $(SUITES:%=check-%)
 $(SUITES:%=check-%): check-%: $(BUILD)/tests/test_%
-	OMP_WAIT_POLICY=passive $(EMULATOR) $<
+	$(EMULATOR) $<
 
 -include $(SUPPORT_OBJECTS:.o=.d) $(SUITE_OBJECTS:.o=.d)

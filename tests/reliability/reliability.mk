@@ -22,7 +22,7 @@ $(filter-out %_dlopen,$(RELIABILITY_SUITES:%=$(RELIABILITY)/test_%)): $(BUILD)/%
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) -lz -fopenmp $(LIB_LIBS) -o $@
 
-# This one must not have the library, OpenBLAS or OpenMP before it asks for them.
+# This one must not have the library or OpenBLAS before it asks for them.
 $(RELIABILITY)/test_dlopen: $(BUILD)/obj/tests/reliability/test_dlopen.o $(RUNNER) \
                             | $(BUILD)/libcorregen.so
 	@mkdir -p $(@D)

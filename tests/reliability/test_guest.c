@@ -8,7 +8,6 @@
 #include <fenv.h>
 #include <float.h>
 #include <locale.h>
-#include <omp.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -175,9 +174,8 @@ START_TEST(the_floating_point_mode_and_the_thread_counts_stay_the_hosts)
     corregen_settings *settings = shared_work(2);
     assign(settings, _i ? "blas_threads=host" : "blas_threads=single");
     openblas_set_num_threads(_i ? 1 : HOST_BLAS_THREADS);
-    omp_set_num_threads(2);
     int blas_threads = openblas_get_num_threads();
-#pragma omp parallel
+#pragma omp parallel num_threads(2)
     fesetround(FE_UPWARD);
 
     const corregen_callbacks callbacks = {sizeof callbacks, &blas_threads,
@@ -185,7 +183,7 @@ START_TEST(the_floating_point_mode_and_the_thread_counts_stay_the_hosts)
     run_and_finish(trainer_for(settings, data_of(set), &callbacks), set);
     check_the_hosts_state(&blas_threads, NULL, NULL);
     int unchanged = 0;
-#pragma omp parallel reduction(+ : unchanged)
+#pragma omp parallel num_threads(2) reduction(+ : unchanged)
     unchanged += in_the_hosts_mode();
     ck_assert_int_eq(unchanged, 2);
 }
