@@ -168,6 +168,23 @@ START_TEST(a_matrix_or_a_source_may_allow_missing_cells)
 }
 END_TEST
 
+START_TEST(a_model_of_format_version_1_fills_missing_cells)
+{
+    corregen_model *model = NULL;
+    ASSERT_OK(corregen_model_load_file(_i == 0 ? "tests/abi/version_1_paper.model"
+                                               : "tests/abi/version_1_graph.model",
+                                       NULL, NULL, &model));
+    samples *set = make_samples(2, 12);
+    const outcome *complete = predict(own_model(model), set);
+    for (int64_t row = 0; row < set->rows; row++)
+        sample_row(set, 0, row)[row] = NAN;
+    set->matrices[0].missing_cells = 1;
+    const outcome *filled = predict(model, set);
+    ASSERT_FINITE(filled->embedding, set->rows * filled->embedding_columns);
+    ASSERT_SAME_BITS(filled->results.cluster, complete->results.cluster, set->rows);
+}
+END_TEST
+
 static corregen_status try_fit(const samples *set, int32_t clusters)
 {
     corregen_model *model = (corregen_model *)&model;
@@ -267,6 +284,7 @@ Suite *test_suite(void)
     add_kernel_test(accepted, absent_rows_are_left_out_of_a_step_and_embed_as_zeros);
     tcase_add_test(accepted, rows_of_zeros_are_absent_where_the_setting_says_so);
     tcase_add_test(accepted, a_matrix_or_a_source_may_allow_missing_cells);
+    tcase_add_loop_test(accepted, a_model_of_format_version_1_fills_missing_cells, 0, 2);
 
     TCase *refused = add_case(suite, "refused");
     tcase_add_loop_test(refused, one_bad_cell_is_refused_naming_view_row_and_column, 0,

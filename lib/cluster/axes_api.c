@@ -46,7 +46,7 @@ static corregen_status write_coordinates(const cg_transform *transform, const cg
     float *block = CG_NEW_TABLE(arena, float, CG_READ_ROWS, found);
     CG_TRY(cg_arena_status(arena));
     for (int64_t first = 0; first < sample->count; first += CG_READ_ROWS) {
-        CG_TRY(cg_progress(view->device, first, sample->count));
+        CG_TRY(cg_sampled_view_progress(view, 1));
         const cg_rows rows = {sample->data->matrices[0], sample->rows + first,
                               cg_min(CG_READ_ROWS, sample->count - first)};
         cg_transform_rows(view->device, transform, &rows, view->scratch, block);

@@ -15,14 +15,22 @@ enum {
 /* A deviation this small beside its mean is rounding, and the column is constant. */
 #define CONSTANT 1e-13
 
-corregen_status cg_sampled_view_visit(const cg_sampled_view *view, int pass, int passes,
+corregen_status cg_sampled_view_progress(const cg_sampled_view *view, double share)
+{
+    const int64_t steps = 1000;
+    return cg_progress(view->device, llround((view->view + share) * (double)steps),
+                       view->sample->data->views * steps);
+}
+
+corregen_status cg_sampled_view_visit(const cg_sampled_view *view, double from, double to,
                                       cg_row_visitor *visit, void *context)
 {
     const cg_sample *all = view->sample;
     const int64_t step =
         cg_max(LEAST_ROWS_BETWEEN_REPORTS, CELLS_BETWEEN_REPORTS / all->data->columns[view->view]);
     for (int64_t first = 0; first < all->count; first += step) {
-        CG_TRY(cg_progress(view->device, pass * all->count + first, passes * all->count));
+        CG_TRY(cg_sampled_view_progress(view,
+                                        from + (to - from) * (double)first / (double)all->count));
         const cg_sample part = {.data = all->data,
                                 .rows = all->rows + first,
                                 .count = cg_min(step, all->count - first)};
@@ -96,7 +104,8 @@ corregen_status cg_take_census(const cg_sampled_view *view, const cg_transform *
     counting c = {transform, view->scratch, census, CG_NEW(arena, cg_moments, columns), NULL};
     c.missing = CG_NEW(arena, double, columns);
     CG_TRY(cg_arena_status(arena));
-    CG_TRY(cg_sampled_view_visit(view, 0, 1, count_row, &c));
+    const double from = transform ? CG_CENSUS_SHARE / 2 : 0; /* a raw census comes first */
+    CG_TRY(cg_sampled_view_visit(view, from, from + CG_CENSUS_SHARE / 2, count_row, &c));
     if (census->rows == 0)
         return CG_FAIL(CORREGEN_ERROR_DATA, "view %d is absent from every row that was sampled",
                        view->view);

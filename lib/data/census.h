@@ -13,8 +13,14 @@ typedef struct cg_sampled_view {
     const cg_arena *memory; /* lends its allocator */
 } cg_sampled_view;
 
-/* As cg_sample_visit, and reports its progress as pass `pass` of `passes`. */
-corregen_status cg_sampled_view_visit(const cg_sampled_view *view, int pass, int passes,
+/* The share of the work on a view that is done after its censuses. PCA takes the rest. */
+#define CG_CENSUS_SHARE 0.2
+
+/* Tells the watcher that this share of the view's work is done, and all of the earlier views'. */
+corregen_status cg_sampled_view_progress(const cg_sampled_view *view, double share);
+
+/* As cg_sample_visit, while the share that is done goes from `from` to `to`. */
+corregen_status cg_sampled_view_visit(const cg_sampled_view *view, double from, double to,
                                       cg_row_visitor *visit, void *context);
 
 /* Of the cells that are not missing. An entry is one that is not zero. */

@@ -75,7 +75,7 @@ static corregen_status by_covariance(const cg_pca *pca, const cg_transform *tran
     g.covariance = CG_NEW_TABLE(arena, double, size, size);
     g.product = CG_NEW_TABLE(arena, double, size, size);
     CG_TRY(cg_arena_status(arena));
-    CG_TRY(cg_sampled_view_visit(view, 0, 1, gather_row, &g));
+    CG_TRY(cg_sampled_view_visit(view, CG_CENSUS_SHARE, 1, gather_row, &g));
     add_block_to_covariance(&g);
     return leading_eigenvectors(pca, view->device, g.covariance, size, rows, arena, pca->axes);
 }
@@ -89,7 +89,7 @@ static corregen_status by_gram_matrix(const cg_pca *pca, const cg_transform *tra
     double *gram = CG_NEW_TABLE(arena, double, rows, rows);
     double *vectors = CG_NEW_TABLE(arena, double, rows, pca->count);
     CG_TRY(cg_arena_status(arena));
-    CG_TRY(cg_sampled_view_visit(view, 0, 1, gather_row, &g));
+    CG_TRY(cg_sampled_view_visit(view, CG_CENSUS_SHARE, 1, gather_row, &g));
     cg_product_f64(view->device, CG_ABT, rows, rows, columns, g.block, g.block, gram);
     CG_TRY(leading_eigenvectors(pca, view->device, gram, rows, rows, arena, vectors));
     for (int64_t c = 0; c < pca->count; c++)

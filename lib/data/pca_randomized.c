@@ -117,7 +117,9 @@ static corregen_status multiply(void *context, const double *basis, int64_t widt
         for (int64_t c = 0; c < width; c++)
             it->projected_mean[c] += mean * basis[j * width + c];
     }
-    CG_TRY(cg_sampled_view_visit(it->view, it->round++, it->rounds + 1, add_row, it));
+    const double share = (1 - CG_CENSUS_SHARE) / (it->rounds + 1);
+    const double from = CG_CENSUS_SHARE + share * it->round++;
+    CG_TRY(cg_sampled_view_visit(it->view, from, from + share, add_row, it));
     add_block(it);
     for (int64_t j = 0; j < columns; j++) {
         const double mean = scaled_mean(it->transform, j);

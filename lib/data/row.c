@@ -25,8 +25,10 @@ void cg_row_scratch_allocate(cg_row_scratch *scratch, int threads, const correge
     scratch->columns = CG_NEW_TABLE(arena, int32_t, threads, width);
     scratch->missing = CG_NEW_TABLE(arena, int32_t, threads, width);
     scratch->block_rows = rows;
-    scratch->block = CG_NEW_TABLE(arena, float, threads *rows, width);
-    scratch->projections = CG_NEW_TABLE(arena, float, threads *rows, width);
+    const int64_t rooms = threads * rows;
+    scratch->block = CG_NEW_TABLE(arena, float, rooms, width);
+    scratch->most_components = cg_min(width, CG_MAX_COMPONENTS);
+    scratch->projections = CG_NEW_TABLE(arena, float, rooms, scratch->most_components);
 }
 
 static cg_row empty_row(const corregen_matrix *matrix, const cg_row_scratch *scratch, int part)

@@ -32,6 +32,7 @@ static inline double cg_row_missing_factor(const cg_row *row)
     return (double)row->width / (double)(row->width - row->missing_count);
 }
 
+#define CG_MAX_COMPONENTS  1024
 #define CG_MOST_BLOCK_ROWS 64
 
 /* Room in each thread for one raw row, and for a block of dense rows and their projections. */
@@ -42,6 +43,7 @@ typedef struct cg_row_scratch {
     int32_t *missing;
     int64_t block_rows;
     float *block;
+    int64_t most_components;
     float *projections;
 } cg_row_scratch;
 

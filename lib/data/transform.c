@@ -161,8 +161,9 @@ static void project_rows(void *context, int64_t begin, int64_t end, int part)
 {
     const job *j = context;
     const cg_transform *t = j->transform;
-    const int64_t room = part * j->scratch->block_rows * j->scratch->width;
-    block b = {.inputs = j->scratch->block + room, .projections = j->scratch->projections + room};
+    const cg_row_scratch *s = j->scratch;
+    block b = {.inputs = s->block + part * s->block_rows * s->width,
+               .projections = s->projections + part * s->block_rows * s->most_components};
     _Alignas(64) double projected[CG_MAX_COMPONENTS];
     for (int64_t i = begin; i < end; i++) {
         float *out = j->out + i * t->components;
@@ -179,7 +180,7 @@ static void project_rows(void *context, int64_t begin, int64_t end, int part)
             write_capped(row.values, t->inputs, LARGEST_INPUT, b.inputs + b.count * t->inputs);
             b.rows[b.count++] = i;
             /* The list of missing cells lasts only until the next read. */
-            if (b.count == j->scratch->block_rows || row.missing_count > 0)
+            if (b.count == s->block_rows || row.missing_count > 0)
                 project_block(j, &b, projected);
         }
         if (row.missing_count > 0) {

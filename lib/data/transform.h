@@ -12,8 +12,6 @@
 #include "kernels/device.h"
 #include "storage/archive.h"
 
-#define CG_MAX_COMPONENTS 1024
-
 typedef struct cg_transform {
     int64_t kind; /* a value of the setting preprocess */
     int64_t inputs;
@@ -45,6 +43,8 @@ void cg_transform_rows(const cg_device *device, const cg_transform *transform, c
 
 /* transform_file.c */
 void cg_transform_fields(cg_archive *archive, cg_transform *transform);
+corregen_status cg_transform_clone(const cg_transform *original, cg_transform *copy,
+                                   cg_arena *arena);
 
 /* The steps, for fitting. The first gives f(x), with the mean in a missing cell. The second makes
  * that a dense z. */

@@ -75,5 +75,8 @@ static corregen_status choose(const cg_sampled_view *view, cg_arena *arena, int6
 corregen_status cg_transform_choose(const cg_sampled_view *view, int64_t *kind)
 {
     cg_arena arena = cg_arena_like(view->memory);
-    return cg_arena_release(&arena, choose(view, &arena, kind));
+    const cg_device device = cg_device_in_stage(view->device, "choose");
+    cg_sampled_view staged = *view;
+    staged.device = &device;
+    return cg_arena_release(&arena, choose(&staged, &arena, kind));
 }

@@ -58,3 +58,15 @@ void cg_transform_fields(cg_archive *archive, cg_transform *transform)
     if (cg_archive_ok(archive))
         cg_transform_update_origin(transform);
 }
+
+static void transform_fields(cg_archive *archive, void *transform)
+{
+    cg_transform_fields(archive, transform);
+}
+
+corregen_status cg_transform_clone(const cg_transform *original, cg_transform *copy,
+                                   cg_arena *arena)
+{
+    *copy = (cg_transform){0};
+    return cg_archive_clone(transform_fields, original, copy, arena);
+}

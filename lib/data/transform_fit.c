@@ -136,7 +136,7 @@ static corregen_status sum_squared_outputs(const cg_transform *transform,
     float *outputs = CG_NEW_TABLE(arena, float, REFIT_BLOCK_ROWS, transform->components);
     CG_TRY(cg_arena_status(arena));
     for (int64_t first = 0; first < sample->count; first += REFIT_BLOCK_ROWS) {
-        CG_TRY(cg_progress(view->device, first, sample->count));
+        CG_TRY(cg_sampled_view_progress(view, CG_CENSUS_SHARE));
         int64_t places[REFIT_BLOCK_ROWS];
         cg_rows rows;
         CG_TRY(cg_data_read(sample->data, view->view, sample->rows + first,

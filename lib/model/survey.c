@@ -3,18 +3,6 @@
 #include "core/error.h"
 #include "data/transform_fit.h"
 
-static void transform_fields(cg_archive *archive, void *transform)
-{
-    cg_transform_fields(archive, transform);
-}
-
-corregen_status cg_transform_clone(const cg_transform *original, cg_transform *copy,
-                                   cg_arena *arena)
-{
-    *copy = (cg_transform){0};
-    return cg_archive_clone(transform_fields, original, copy, arena);
-}
-
 static corregen_status fit_transforms(cg_survey *survey, const cg_surveyor *surveyor, bool refit,
                                       cg_arena *scratch)
 {

@@ -35,7 +35,4 @@ static inline bool cg_needs_sketches(const cg_settings *settings)
     return settings->audit == CG_AUDIT_ON || settings->clustering == CG_CLUSTERING_GRAPH;
 }
 
-corregen_status cg_transform_clone(const cg_transform *original, cg_transform *copy,
-                                   cg_arena *arena);
-
 #endif
