@@ -295,6 +295,25 @@ START_TEST(each_rank_resumes_from_its_own_checkpoint)
 }
 END_TEST
 
+START_TEST(one_shard_may_have_an_empty_sample_and_a_missing_cell)
+{
+    team *t = make_team(2);
+    samples *set = t->members[1].set;
+    for (int32_t view = 0; view < 2; view++)
+        memset(sample_row(set, view, 3), 0, (size_t)set->columns[view] * sizeof(float));
+    sample_row(set, 0, 4)[2] = NAN;
+    set->matrices[0].missing_cells = 1;
+    t->members[1].data = data_of(set);
+    for (int rank = 0; rank < 2; rank++)
+        assign(t->members[rank].settings, "empty_rows=absent");
+    for (int i = 0; i < COUNT_OF(whole_fit); i++)
+        all_do(t, whole_fit[i]);
+    assert_same_tape(saved_model(t->members[1].model), saved_model(t->members[0].model));
+    ck_assert_int_eq(info_of(t->members[0].model).reference_rows, 54);
+    ck_assert_int_eq(t->members[1].cluster[3], -1);
+}
+END_TEST
+
 START_TEST(shards_of_other_widths_are_refused_on_every_rank)
 {
     team *t = make_team(2);
@@ -315,6 +334,7 @@ Suite *test_suite(void)
     tcase_add_test(all, a_loss_that_is_not_finite_on_one_rank_stops_them_all);
     tcase_add_test(all, every_sum_may_fail_and_be_tried_again);
     tcase_add_test(all, each_rank_resumes_from_its_own_checkpoint);
+    tcase_add_test(all, one_shard_may_have_an_empty_sample_and_a_missing_cell);
     tcase_add_test(all, shards_of_other_widths_are_refused_on_every_rank);
     return suite;
 }
