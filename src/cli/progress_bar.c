@@ -6,11 +6,15 @@
 #define TERMINAL_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
 #define LOG_INTERVAL      (30 * G_TIME_SPAN_SECOND)
 
-static char *time_left(const progress_bar *bar, const corregen_progress *progress, gint64 now)
+void progress_bar_init(progress_bar *bar, console *out)
 {
-    double per_step = (double)(now - bar->paced_at) / G_TIME_SPAN_SECOND /
-                      (double)(progress->step - bar->paced_step);
-    long seconds = lround(ceil(per_step * (double)(progress->steps - progress->step)));
+    *bar = (progress_bar){.out = out, .shown_at = g_get_monotonic_time()};
+}
+
+static char *time_left(const progress_bar *bar, double done, gint64 now)
+{
+    double spent = (double)(now - bar->paced_at) / G_TIME_SPAN_SECOND;
+    long seconds = lround(ceil(spent * (1 - done) / (done - bar->paced_done)));
     if (seconds >= 3600)
         return g_strdup_printf("%ld h %ld min", seconds / 3600, seconds / 60 % 60);
     if (seconds >= 60)
@@ -18,39 +22,59 @@ static char *time_left(const progress_bar *bar, const corregen_progress *progres
     return g_strdup_printf("%ld s", seconds);
 }
 
-static void show(const progress_bar *bar, const corregen_progress *progress, gint64 now)
+static void show(const progress_bar *bar, double done, gint64 now)
 {
-    g_autofree char *left = time_left(bar, progress, now);
+    g_autofree char *left = time_left(bar, done, now);
     g_autofree char *figures =
-        g_strdup_printf("%3" PRId64 "%%, %s left, epoch %" PRId64 "/%" PRId64,
-                        100 * progress->step / progress->steps, left,
-                        MIN(progress->epoch + 1, progress->epochs), progress->epochs);
+        g_strdup_printf("%3d%%, %s left%s", (int)(100 * done), left, bar->epoch);
     if (!bar->out->live) {
-        console_note(bar->out, "%s %s", bar->label, figures);
+        console_note(bar->out, "%s%s %s", bar->prefix, bar->stage, figures);
         return;
     }
     static const char full[] = "########################";
     const int width = sizeof full - 1;
-    int filled = (int)(width * progress->step / progress->steps);
-    g_autofree char *line =
-        g_strdup_printf("%s [%-*.*s] %s", bar->label, width, filled, full, figures);
+    g_autofree char *line = g_strdup_printf("%s%s [%-*.*s] %s", bar->prefix, bar->stage, width,
+                                            (int)(width * done), full, figures);
     console_status(bar->out, line);
 }
 
-void progress_bar_update(progress_bar *bar, const corregen_progress *progress)
+static void restart_pace(progress_bar *bar, double done)
 {
+    bar->paced_at = g_get_monotonic_time();
+    bar->paced_done = done;
+}
+
+static void begin_stage(progress_bar *bar, const char *stage, double done)
+{
+    g_strlcpy(bar->stage, stage, sizeof bar->stage);
+    bar->epoch[0] = '\0';
+    restart_pace(bar, done);
+    g_autofree char *line = g_strconcat(bar->prefix, bar->stage, NULL);
+    console_status(bar->out, line);
+    if (bar->out->live)
+        bar->shown_at = 0;
+}
+
+void progress_bar_update(progress_bar *bar, const char *stage, double done)
+{
+    if (strncmp(stage, bar->stage, sizeof bar->stage - 1) != 0)
+        begin_stage(bar, stage, done);
+    else if (done < bar->paced_done)
+        restart_pace(bar, done);
     gint64 now = g_get_monotonic_time();
-    if (!bar->paced_at && !bar->out->live)
-        bar->shown_at = now;
-    /* Warm-up skips the E-step, so its pace says little about the steps after it. */
-    if (!bar->paced_at || bar->warming_up != (bool)progress->warming_up) {
-        bar->paced_at = now;
-        bar->paced_step = progress->step;
-        bar->warming_up = progress->warming_up;
-    }
     gint64 interval = bar->out->live ? TERMINAL_INTERVAL : LOG_INTERVAL;
-    if (progress->step > bar->paced_step && now - bar->shown_at >= interval) {
-        show(bar, progress, now);
+    if (done > bar->paced_done && now - bar->shown_at >= interval) {
+        show(bar, done, now);
         bar->shown_at = now;
     }
+}
+
+void progress_bar_follow_training(progress_bar *bar, const corregen_progress *progress)
+{
+    g_snprintf(bar->epoch, sizeof bar->epoch, ", epoch %" PRId64 "/%" PRId64,
+               MIN(progress->epoch + 1, progress->epochs), progress->epochs);
+    /* Warm-up skips the E-step, so its pace says little about the steps after it. */
+    if (bar->warming_up && !progress->warming_up)
+        restart_pace(bar, (double)progress->step / (double)progress->steps);
+    bar->warming_up = progress->warming_up;
 }

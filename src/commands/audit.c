@@ -1,4 +1,3 @@
-#include "cli/interrupt.h"
 #include "commands/commands.h"
 #include "output/outcome.h"
 
@@ -21,7 +20,7 @@ static bool audit(const arguments *args, GError **error)
     if (!job_init(&work, args, error) || !check_request(&work.asked, error) ||
         !job_read(&work, args->files, error) || !outcome_init(&result, &work, OUTCOME_AUDIT, error))
         return false;
-    interrupt_catch();
+    job_watch(&work);
     job_announce(&work);
     corregen_status status =
         corregen_audit_fit(work.data, work.asked.settings, NULL, &result.found.results, NULL);

@@ -1,4 +1,3 @@
-#include "cli/interrupt.h"
 #include "commands/commands.h"
 #include "output/evaluation.h"
 
@@ -71,8 +70,8 @@ static bool use_labels(job *work, GError **error)
 static bool run_trials(job *work, trial *trials, size_t count, size_t runs, GError **error)
 {
     for (size_t done = 1; done <= count; done++) {
-        g_autofree char *label = g_strdup_printf("run %zu/%zu", done, count);
-        if (!trial_run(&trials[done - 1], work, label, error))
+        g_snprintf(work->bar.prefix, sizeof work->bar.prefix, "run %zu/%zu: ", done, count);
+        if (!trial_run(&trials[done - 1], work, error))
             return false;
         if (done % runs != 0 || work->args->quiet)
             continue;
@@ -94,7 +93,7 @@ static bool evaluate(const arguments *args, GError **error)
     if (!plan || !job_read(&work, args->files, error) || !use_labels(&work, error) ||
         !job_open_folder(&work, evaluation_files, error))
         return false;
-    interrupt_catch();
+    job_watch(&work);
     job_announce(&work);
     trial *trials = &g_array_index(plan, trial, 0);
     return run_trials(&work, trials, plan->len, runs, error) &&

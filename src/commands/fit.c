@@ -3,14 +3,6 @@
 #include "output/outcome.h"
 #include "run/training.h"
 
-static corregen_trainer *start_or_resume(const job *work, training *watcher, GError **error)
-{
-    if (!work->args->resume)
-        return training_create(watcher, &work->asked, work->data, error);
-    corregen_callbacks callbacks = training_callbacks(watcher);
-    return checkpoint_resume(watcher->saver, &callbacks, error);
-}
-
 static bool train_and_cluster(corregen_trainer *trainer, outcome *result, corregen_model **model,
                               GError **error)
 {
@@ -25,12 +17,10 @@ static bool make_model(checkpoint *saver, history *past, outcome *result, correg
                        GError **error)
 {
     job *work = result->work;
-    training watcher = {
-        .bar = {.out = &work->out, .label = "training"}, .saver = saver, .past = past};
-    g_autoptr(corregen_trainer) trainer = start_or_resume(work, &watcher, error);
+    training records = {.work = work, .saver = saver, .past = past};
+    g_autoptr(corregen_trainer) trainer = training_start(&records, work->data, error);
     if (!trainer)
         return false;
-    interrupt_catch();
     job_announce(work);
     if (train_and_cluster(trainer, result, model, error))
         return true;
@@ -51,6 +41,7 @@ static bool fit(const arguments *args, GError **error)
     if (!job_read(&work, args->files, error) || !outcome_init(&result, &work, OUTCOME_FIT, error) ||
         !checkpoint_check_path(&saver, error))
         return false;
+    job_watch(&work);
 
     g_autoptr(history) past = history_new();
     g_autoptr(corregen_model) model = NULL;

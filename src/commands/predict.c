@@ -1,4 +1,3 @@
-#include "cli/interrupt.h"
 #include "commands/commands.h"
 #include "output/outcome.h"
 
@@ -58,7 +57,7 @@ static bool predict(const arguments *args, GError **error)
         !job_read(&work, args->files + 1, error) || !check_shapes(model, work.input, error) ||
         !outcome_init(&result, &work, OUTCOME_PREDICT, error))
         return false;
-    interrupt_catch();
+    job_watch(&work);
     job_announce(&work);
     if (!outcome_begin_clusters(&result, error))
         return false;

@@ -1,6 +1,5 @@
 #include "output/outcome.h"
 
-#include "cli/interrupt.h"
 #include "output/caveats.h"
 #include "output/digest.h"
 #include "output/npy.h"
@@ -44,8 +43,6 @@ static corregen_status take_embedding(void *user, int64_t first_row, int64_t row
                                       const float *values)
 {
     outcome *result = user;
-    if (interrupt_requested())
-        return CORREGEN_STOPPED;
     FILE *stream = result->embedding_file;
     if (first_row == 0) {
         write_npy_header(stream, result->found.rows, columns);
@@ -56,7 +53,6 @@ static corregen_status take_embedding(void *user, int64_t first_row, int64_t row
 
 bool outcome_begin_clusters(outcome *result, GError **error)
 {
-    console_status(&result->work->out, "clustering and checking the pairs");
     findings_add_clusters(&result->found);
     result->found.results.user = result;
     result->found.results.take_embedding = take_embedding;
@@ -101,6 +97,7 @@ bool outcome_publish(outcome *result, const corregen_model *model, const history
 {
     job *work = result->work;
     const findings *found = &result->found;
+    job_unwatch(work);
     corregen_model_info info = CORREGEN_INIT(info);
     if (model && !library_ok(corregen_model_describe(model, &info), error))
         return false;

@@ -1,5 +1,7 @@
 #include "run/job.h"
 
+#include "cli/interrupt.h"
+
 #include <inttypes.h>
 
 bool job_init(job *work, const arguments *args, GError **error)
@@ -7,6 +9,7 @@ bool job_init(job *work, const arguments *args, GError **error)
     work->args = args;
     work->started = g_get_monotonic_time();
     console_init(&work->out, args->quiet);
+    progress_bar_init(&work->bar, &work->out);
     if (!request_init(&work->asked, args, error))
         return false;
     if (!args->files[0])
@@ -52,6 +55,25 @@ bool job_open_folder(job *work, const char *const *names, GError **error)
         if (!folder_spares(work->folder, *file, error))
             return false;
     return !args->input.labels || folder_spares(work->folder, args->input.labels, error);
+}
+
+static corregen_status show_or_stop(void *bar, const char *stage, double done)
+{
+    progress_bar_update(bar, stage, done);
+    return interrupt_requested() ? CORREGEN_STOPPED : CORREGEN_OK;
+}
+
+void job_watch(job *work)
+{
+    corregen_watcher watcher = {
+        .size = sizeof watcher, .user = &work->bar, .progress = show_or_stop};
+    corregen_settings_watch(work->asked.settings, &watcher);
+    interrupt_catch();
+}
+
+void job_unwatch(job *work)
+{
+    corregen_settings_watch(work->asked.settings, NULL);
 }
 
 void job_announce(job *work)

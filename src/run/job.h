@@ -2,7 +2,7 @@
 #ifndef RUN_JOB_H
 #define RUN_JOB_H
 
-#include "cli/console.h"
+#include "cli/progress_bar.h"
 #include "input/dataset.h"
 #include "output/folder.h"
 #include "run/request.h"
@@ -11,6 +11,7 @@ typedef struct job {
     const arguments *args;
     gint64 started;
     console out;
+    progress_bar bar;
     request asked;
     dataset *input;
     corregen_data *data; /* the library's handle on `input` */
@@ -23,8 +24,12 @@ bool job_init(job *work, const arguments *args, GError **error);
 bool job_read(job *work, char *const *views, GError **error);
 /* `names` are the files that will be written, and end in NULL. */
 bool job_open_folder(job *work, const char *const *names, GError **error);
+/* From here on, the library's long calls show their progress and stop on an interrupt. */
+void job_watch(job *work);
 /* Says how each file was read, and prints the warnings known so far. */
 void job_announce(job *work);
+/* Once only the writing is left, stopping would lose more than it saves. */
+void job_unwatch(job *work);
 
 void job_clear(job *work);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, job_clear)

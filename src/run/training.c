@@ -1,39 +1,25 @@
 #include "run/training.h"
 
-#include "cli/interrupt.h"
-
-static corregen_status watch(void *user, corregen_trainer *trainer,
-                             const corregen_progress *progress)
+static corregen_status record(void *user, corregen_trainer *trainer,
+                              const corregen_progress *progress)
 {
-    training *watcher = user;
-    if (interrupt_requested())
-        return CORREGEN_STOPPED;
-    progress_bar_update(&watcher->bar, progress);
-    if (watcher->past)
-        history_record(watcher->past, trainer, progress);
-    if (watcher->saver)
-        checkpoint_update(watcher->saver, trainer, progress);
+    training *records = user;
+    progress_bar_follow_training(&records->work->bar, progress);
+    if (records->past)
+        history_record(records->past, trainer, progress);
+    if (records->saver)
+        checkpoint_update(records->saver, trainer, progress);
     return CORREGEN_OK;
 }
 
-corregen_callbacks training_callbacks(training *watcher)
+corregen_trainer *training_start(training *records, const corregen_data *data, GError **error)
 {
-    return (corregen_callbacks){
-        .size = sizeof(corregen_callbacks), .user = watcher, .progress = watch};
-}
-
-corregen_trainer *training_create(training *watcher, const request *asked,
-                                  const corregen_data *data, GError **error)
-{
-    console_status(watcher->bar.out, request_is_auto(asked) ? "choosing settings" : "preparing");
-    g_autoptr(corregen_settings) settings = NULL;
-    corregen_status status = corregen_settings_copy(asked->settings, NULL, &settings);
-    if (status == CORREGEN_OK && request_is_auto(asked))
-        status = corregen_settings_auto(settings, data);
-
+    const job *work = records->work;
+    corregen_callbacks callbacks = {.size = sizeof callbacks, .user = records, .progress = record};
+    if (work->args->resume)
+        return checkpoint_resume(records->saver, &callbacks, error);
     corregen_trainer *trainer = NULL;
-    corregen_callbacks callbacks = training_callbacks(watcher);
-    if (status == CORREGEN_OK)
-        status = corregen_trainer_create(settings, data, &callbacks, NULL, &trainer);
+    corregen_status status =
+        corregen_trainer_create_auto(work->asked.settings, data, &callbacks, NULL, &trainer);
     return library_ok(status, error) ? trainer : NULL;
 }

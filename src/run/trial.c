@@ -76,7 +76,7 @@ static bool score(double *measures, const findings *found, const int32_t *labels
     return true;
 }
 
-bool trial_run(trial *run, job *work, const char *label, GError **error)
+bool trial_run(trial *run, job *work, GError **error)
 {
     g_auto(noisy_data) noisy = {0};
     if (!library_ok(corregen_settings_set_number(work->asked.settings, "seed", (double)run->seed),
@@ -85,9 +85,9 @@ bool trial_run(trial *run, job *work, const char *label, GError **error)
         return false;
 
     gint64 started = g_get_monotonic_time();
-    training watcher = {.bar = {.out = &work->out, .label = label}};
-    g_autoptr(corregen_trainer) trainer = training_create(
-        &watcher, &work->asked, noisy.corrupted ? noisy.corrupted : noisy.mismatched, error);
+    training records = {.work = work};
+    g_autoptr(corregen_trainer) trainer =
+        training_start(&records, noisy.corrupted ? noisy.corrupted : noisy.mismatched, error);
     g_auto(findings) found = {0};
     findings_init(&found, work->input);
     findings_add_clusters(&found);

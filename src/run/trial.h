@@ -26,7 +26,7 @@ typedef struct trial {
     json_t *settings; /* the concrete ones; the caller releases them */
 } trial;
 
-/* Reads the level and the seed, and fills in the rest. `label` names it on the progress bar. */
-bool trial_run(trial *run, job *work, const char *label, GError **error);
+/* Reads the level and the seed, and fills in the rest. */
+bool trial_run(trial *run, job *work, GError **error);
 
 #endif

@@ -187,7 +187,7 @@ def test_a_terminal_gets_a_bar_with_the_time_left(data, tmp_path):
             shown += piece
     os.close(screen)
     finish(process)
-    assert re.search(rb"\rtraining \[[# ]+\] +\d+%, .*\d s left, epoch \d+/24", shown)
+    assert re.search(rb"\rtrain \[[# ]+\] +\d+%, .*\d s left, epoch \d+/24", shown)
     assert shown.endswith(b"\r\x1b[K")
 
 
