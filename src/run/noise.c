@@ -1,5 +1,7 @@
 #include "run/noise.h"
 
+#include "input/table/cells.h"
+
 #include <math.h>
 
 static void *allocate(noisy_data *noisy, int64_t count, size_t item_bytes)
@@ -9,28 +11,17 @@ static void *allocate(noisy_data *noisy, int64_t count, size_t item_bytes)
     return memory;
 }
 
-static size_t value_bytes(const corregen_matrix *matrix)
+static void copy_values(const corregen_matrix *matrix, row_span span, void *values, int64_t first)
 {
-    return matrix->type == CORREGEN_FLOAT64 ? sizeof(double) : sizeof(float);
-}
-
-static float value_at(const corregen_matrix *matrix, int64_t index)
-{
-    if (matrix->type == CORREGEN_FLOAT64)
-        return (float)((const double *)matrix->values)[index];
-    return ((const float *)matrix->values)[index];
+    for (int64_t i = 0; i < span.count; i++)
+        set_value(matrix->type, values, first + i, span_value(matrix, span, i));
 }
 
 static void permute_dense(noisy_data *noisy, corregen_matrix *matrix, const int64_t *origin)
 {
-    int64_t bytes = (int64_t)value_bytes(matrix);
-    char *values = allocate(noisy, matrix->rows * matrix->columns, (size_t)bytes);
+    void *values = allocate(noisy, matrix->rows * matrix->columns, value_size(matrix->type));
     for (int64_t i = 0; i < matrix->rows; i++)
-        for (int64_t j = 0; j < matrix->columns; j++) {
-            int64_t from = origin[i] * matrix->row_stride + j * matrix->column_stride;
-            memcpy(values + (i * matrix->columns + j) * bytes,
-                   (const char *)matrix->values + from * bytes, (size_t)bytes);
-        }
+        copy_values(matrix, span_of(matrix, origin[i]), values, i * matrix->columns);
     matrix->values = values;
     matrix->row_stride = matrix->columns;
     matrix->column_stride = 1;
@@ -38,19 +29,16 @@ static void permute_dense(noisy_data *noisy, corregen_matrix *matrix, const int6
 
 static void permute_sparse(noisy_data *noisy, corregen_matrix *matrix, const int64_t *origin)
 {
-    int64_t bytes = (int64_t)value_bytes(matrix);
     int64_t entries = matrix->row_starts[matrix->rows];
-    char *values = allocate(noisy, entries, (size_t)bytes);
+    void *values = allocate(noisy, entries, value_size(matrix->type));
     int32_t *columns = allocate(noisy, entries, sizeof *columns);
     int64_t *starts = allocate(noisy, matrix->rows + 1, sizeof *starts);
     for (int64_t i = 0; i < matrix->rows; i++) {
-        int64_t to = starts[i];
-        for (int64_t from = matrix->row_starts[origin[i]]; from < matrix->row_starts[origin[i] + 1];
-             from++, to++) {
-            columns[to] = matrix->column_indices[from];
-            memcpy(values + to * bytes, (const char *)matrix->values + from * bytes, (size_t)bytes);
-        }
-        starts[i + 1] = to;
+        row_span span = span_of(matrix, origin[i]);
+        copy_values(matrix, span, values, starts[i]);
+        for (int64_t j = 0; j < span.count; j++)
+            columns[starts[i] + j] = (int32_t)span_column(matrix, span, j);
+        starts[i + 1] = starts[i] + span.count;
     }
     matrix->values = values;
     matrix->column_indices = columns;
@@ -75,15 +63,13 @@ static void permute(noisy_data *noisy, corregen_matrix *matrix, const int64_t *o
 /* `row` starts as zeros. An absent one becomes NaNs. */
 static void copy_row(const corregen_matrix *matrix, int64_t i, float *row)
 {
+    row_span span = span_of(matrix, i);
     if (matrix->present && !matrix->present[i])
         for (int64_t j = 0; j < matrix->columns; j++)
             row[j] = NAN;
-    else if (matrix->kind == CORREGEN_CSR)
-        for (int64_t at = matrix->row_starts[i]; at < matrix->row_starts[i + 1]; at++)
-            row[matrix->column_indices[at]] = value_at(matrix, at);
     else
-        for (int64_t j = 0; j < matrix->columns; j++)
-            row[j] = value_at(matrix, i * matrix->row_stride + j * matrix->column_stride);
+        for (int64_t j = 0; j < span.count; j++)
+            row[span_column(matrix, span, j)] = (float)span_value(matrix, span, j);
 }
 
 /* Points `matrix` at a noisy copy, which is dense because the noise is. */
@@ -96,7 +82,9 @@ static bool corrupt(noisy_data *noisy, corregen_matrix *matrix, double share, ui
     g_ptr_array_add(noisy->storage, values);
     for (int64_t i = 0; i < matrix->rows; i++)
         copy_row(matrix, i, values + i * matrix->columns);
+    int64_t missing_cells = matrix->missing_cells;
     *matrix = corregen_matrix_of(values, matrix->rows, matrix->columns);
+    matrix->missing_cells = missing_cells;
     return library_ok(
         corregen_noise_corrupt(values, matrix->rows, matrix->columns, share, seed, NULL, NULL),
         error);
