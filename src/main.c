@@ -18,8 +18,9 @@ static void print_help(void)
         printf("  corregen %s %s\n      %s\n", commands[i]->name, commands[i]->synopsis,
                commands[i]->summary);
     puts("  corregen --help | --version\n\n"
-         "A VIEW is a file with one row for each sample: CSV, TSV, .npy or Matrix Market.\n"
-         "A .mat file may hold all the views, and the labels.\n\nExamples:\n"
+         "A VIEW is a file with one row for each sample: CSV, TSV, .npy, .npz, .mtx or .h5ad.\n"
+         "A .mat, .npz or .h5mu file, or Cell Ranger's output, may hold all the "
+         "views.\n\nExamples:\n"
          "  corregen inspect images.csv captions.csv\n"
          "  corregen fit images.csv captions.csv -k 10 --out results\n"
          "  corregen audit images.csv captions.csv --out checked\n"

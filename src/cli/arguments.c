@@ -23,6 +23,9 @@ static void add_options(GOptionContext *context, arguments *args, unsigned famil
         {OPTIONS_RUN,
          {"set", 0, 0, VALUES, &args->assignments, "Change a setting; may be repeated",
           "KEY=VALUE"}},
+        {OPTIONS_CLUSTERS | OPTIONS_PRESET,
+         {"view-weights", 0, 0, VALUE, &args->view_weights,
+          "How much each view counts (default: learned)", "W,..."}},
         {OPTIONS_RECLUSTER,
          {"recluster", 0, 0, SWITCH, &args->recluster,
           "Take the column statistics and clusters from the new rows", NULL}},
@@ -33,14 +36,13 @@ static void add_options(GOptionContext *context, arguments *args, unsigned famil
           "R,..."}},
         {OPTIONS_NOISE,
          {"runs", 0, 0, VALUE, &args->runs, "Runs for each pair of shares (default 5)", "N"}},
-        {OPTIONS_CHECKPOINT,
+        {OPTIONS_FIT,
          {"checkpoint", 0, 0, VALUE, &args->checkpoint, "Keep saving the training state here",
           "FILE"}},
-        {OPTIONS_CHECKPOINT,
+        {OPTIONS_FIT,
          {"checkpoint-every", 0, 0, VALUE, &args->checkpoint_every,
           "The time between checkpoints (default 60)", "SECONDS"}},
-        {OPTIONS_CHECKPOINT,
-         {"resume", 0, 0, VALUE, &args->resume, "Go on from this checkpoint", "FILE"}},
+        {OPTIONS_FIT, {"resume", 0, 0, VALUE, &args->resume, "Go on from this checkpoint", "FILE"}},
         {OPTIONS_RUN, {"seed", 0, 0, VALUE, &args->seed, "The random seed (default 0)", "N"}},
         {OPTIONS_RUN,
          {"threads", 0, 0, VALUE, &args->threads, "The threads to use (default: all)", "N"}},
@@ -142,10 +144,10 @@ bool arguments_parse(arguments *args, const command *chosen, char **words, GErro
 
 void arguments_clear(arguments *args)
 {
-    char *strings[] = {args->line,   args->help,    args->out,      args->clusters,
-                       args->seed,   args->threads, args->preset,   args->checkpoint,
-                       args->resume, args->runs,    args->mismatch, args->checkpoint_every,
-                       args->corrupt};
+    char *strings[] = {args->line,    args->help,        args->out,      args->clusters,
+                       args->seed,    args->threads,     args->preset,   args->checkpoint,
+                       args->resume,  args->runs,        args->mismatch, args->checkpoint_every,
+                       args->corrupt, args->view_weights};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
     g_strfreev(args->files);

@@ -9,7 +9,7 @@ typedef enum option_family {
     OPTIONS_INPUT = 1 << 0,
     OPTIONS_RUN = 1 << 1,
     OPTIONS_PRESET = 1 << 2,
-    OPTIONS_CHECKPOINT = 1 << 3,
+    OPTIONS_FIT = 1 << 3,
     OPTIONS_RECLUSTER = 1 << 4,
     OPTIONS_NOISE = 1 << 5,
     OPTIONS_CLUSTERS = 1 << 6
@@ -29,6 +29,7 @@ typedef struct arguments {
     char **assignments; /* of --set; NULL if there are none */
     gboolean quiet;
     char *preset;
+    char *view_weights;
     char *checkpoint;
     char *checkpoint_every;
     char *resume;

@@ -18,13 +18,14 @@ static bool audit(const arguments *args, GError **error)
     g_auto(job) work = {0};
     g_auto(outcome) result = {0};
     if (!job_init(&work, args, error) || !check_request(&work.asked, error) ||
-        !job_read(&work, args->files, error) || !outcome_init(&result, &work, OUTCOME_AUDIT, error))
+        !job_read(&work, args->files, NULL, error) ||
+        !outcome_init(&result, &work, OUTCOME_AUDIT, error))
         return false;
     job_watch(&work);
     job_announce(&work);
     corregen_status status =
         corregen_audit_fit(work.data, work.asked.settings, NULL, &result.found.results, NULL);
-    return library_ok(status, error) && outcome_publish(&result, NULL, NULL, error);
+    return library_ok(status, error) && outcome_publish_audit(&result, work.asked.settings, error);
 }
 
 const command audit_command = {

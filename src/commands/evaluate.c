@@ -90,7 +90,7 @@ static bool evaluate(const arguments *args, GError **error)
     if (!job_init(&work, args, error) || !parse_runs(args->runs, &runs, error))
         return false;
     g_autoptr(GArray) plan = plan_trials(&work, runs, error);
-    if (!plan || !job_read(&work, args->files, error) || !use_labels(&work, error) ||
+    if (!plan || !job_read(&work, args->files, NULL, error) || !use_labels(&work, error) ||
         !job_open_folder(&work, evaluation_files, error))
         return false;
     job_watch(&work);

@@ -1,52 +1,79 @@
 #include "cli/interrupt.h"
 #include "commands/commands.h"
 #include "output/outcome.h"
+#include "run/columns.h"
 #include "run/training.h"
 
-static bool train_and_cluster(corregen_trainer *trainer, outcome *result, corregen_model **model,
-                              GError **error)
+/* Starts from zeros. */
+typedef struct fitting {
+    job work;
+    checkpoint saver;
+    outcome result;
+    history *past;
+    corregen_model *model;
+} fitting;
+
+static void fitting_clear(fitting *run)
 {
-    if (!library_ok(corregen_trainer_run(trainer), error) || !outcome_begin_clusters(result, error))
+    corregen_model_free(run->model);
+    g_clear_pointer(&run->past, history_free);
+    outcome_clear(&run->result);
+    checkpoint_clear(&run->saver);
+    job_clear(&run->work);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fitting, fitting_clear)
+
+/* All that can be refused before the training. */
+static bool prepare(fitting *run, const arguments *args, GError **error)
+{
+    job *work = &run->work;
+    if (!job_init(work, args, error) || !checkpoint_init(&run->saver, work, error))
         return false;
-    corregen_status status = corregen_trainer_finish(trainer, &result->found.results, model);
-    return outcome_end_clusters(result, status, error);
+    if (!request_gives(&work->asked, "clusters") && !args->resume)
+        return FAIL_USAGE(error, "fit needs -k: the number of clusters, or auto");
+    if (!job_read(work, args->files, NULL, error) ||
+        !outcome_init(&run->result, work, OUTCOME_FIT, error) ||
+        !checkpoint_check_path(&run->saver, error))
+        return false;
+    job_watch(work);
+    return true;
 }
 
-/* The trainer, which takes most of the memory, lives only here. */
-static bool make_model(checkpoint *saver, history *past, outcome *result, corregen_model **model,
-                       GError **error)
+static bool cluster(fitting *run, corregen_trainer *trainer, GError **error)
 {
-    job *work = result->work;
-    training records = {.work = work, .saver = saver, .past = past};
+    findings *found = &run->result.found;
+    if (!outcome_begin_clusters(&run->result, error))
+        return false;
+    corregen_status status = corregen_trainer_finish(trainer, &found->results, &run->model);
+    return outcome_end_clusters(&run->result, status, error);
+}
+
+/* The trainer, which takes most of the memory, lives only here: as long as an interrupt needs it.
+ */
+static bool make_model(fitting *run, GError **error)
+{
+    job *work = &run->work;
+    run->past = history_new();
+    training records = {.work = work, .saver = &run->saver, .past = run->past};
     g_autoptr(corregen_trainer) trainer = training_start(&records, work->data, error);
     if (!trainer)
         return false;
     job_announce(work);
-    if (train_and_cluster(trainer, result, model, error))
+    if (library_ok(corregen_trainer_run(trainer), error) && cluster(run, trainer, error) &&
+        findings_find_markers(&run->result.found, work->data, model_info(run->model).clusters,
+                              corregen_trainer_settings(trainer), error))
         return true;
     if (interrupt_requested())
-        checkpoint_rescue(saver, trainer, error);
+        checkpoint_rescue(&run->saver, trainer, error);
     return false;
 }
 
 static bool fit(const arguments *args, GError **error)
 {
-    g_auto(job) work = {0};
-    g_auto(checkpoint) saver = {0};
-    g_auto(outcome) result = {0};
-    if (!job_init(&work, args, error) || !checkpoint_init(&saver, &work, error))
-        return false;
-    if (!request_gives(&work.asked, "clusters") && !args->resume)
-        return FAIL_USAGE(error, "fit needs -k: the number of clusters, or auto");
-    if (!job_read(&work, args->files, error) || !outcome_init(&result, &work, OUTCOME_FIT, error) ||
-        !checkpoint_check_path(&saver, error))
-        return false;
-    job_watch(&work);
-
-    g_autoptr(history) past = history_new();
-    g_autoptr(corregen_model) model = NULL;
-    return make_model(&saver, past, &result, &model, error) &&
-           outcome_publish(&result, model, past, error);
+    g_auto(fitting) run = {0};
+    return prepare(&run, args, error) && make_model(&run, error) &&
+           columns_store_names(run.model, run.work.input, error) &&
+           outcome_publish_clusters(&run.result, run.model, run.past, error);
 }
 
 const command fit_command = {
@@ -56,8 +83,9 @@ const command fit_command = {
     .examples = "  corregen fit images.csv captions.csv -k 10 --out results\n"
                 "  corregen fit a.npy b.npy -k auto --labels classes.csv --out results\n"
                 "  corregen fit Scene_15.mat --views 1,0 -k 15 --preset paper --out scenes\n"
+                "  corregen fit filtered_feature_bc_matrix -k 12 --view-weights 1,2 --out cells\n"
                 "  corregen fit a.npy b.npy -k 50 --set epochs=100 --checkpoint state --out long\n"
                 "  corregen fit a.npy b.npy --resume state --out long\n",
-    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_CLUSTERS | OPTIONS_PRESET | OPTIONS_CHECKPOINT,
+    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_CLUSTERS | OPTIONS_PRESET | OPTIONS_FIT,
     .run = fit,
 };

@@ -1,8 +1,6 @@
 #include "commands/commands.h"
 #include "output/outcome.h"
 
-#include <inttypes.h>
-
 /* Refuses a setting that would be ignored. */
 static bool check_request(const job *work, GError **error)
 {
@@ -21,21 +19,6 @@ static bool check_request(const job *work, GError **error)
     return true;
 }
 
-static bool check_shapes(const corregen_model *model, const dataset *input, GError **error)
-{
-    corregen_model_info info = CORREGEN_INIT(info);
-    if (!library_ok(corregen_model_describe(model, &info), error))
-        return false;
-    if (input->view_count != info.views)
-        return FAIL(error, "the model was trained on %d views, but %d were given", info.views,
-                    input->view_count);
-    for (int32_t v = 0; v < info.views; v++)
-        if (input->views[v].matrix.columns != info.columns[v])
-            return FAIL(error, "%s has %" PRId64 " columns, but the model's view %d has %" PRId64,
-                        input->views[v].name, input->views[v].matrix.columns, v, info.columns[v]);
-    return true;
-}
-
 static corregen_status recluster(const corregen_model *model, const job *work,
                                  const corregen_results *results, corregen_model **reclustered)
 {
@@ -51,10 +34,8 @@ static bool predict(const arguments *args, GError **error)
     g_auto(outcome) result = {0};
     if (!job_init(&work, args, error) || !check_request(&work, error))
         return false;
-    g_autoptr(corregen_model) model = NULL;
-    const char *path = args->files[0];
-    if (!library_loaded(corregen_model_load_file(path, NULL, NULL, &model), path, error) ||
-        !job_read(&work, args->files + 1, error) || !check_shapes(model, work.input, error) ||
+    g_autoptr(corregen_model) model = model_load(args->files[0], error);
+    if (!model || !job_read(&work, args->files + 1, model, error) ||
         !outcome_init(&result, &work, OUTCOME_PREDICT, error))
         return false;
     job_watch(&work);
@@ -68,7 +49,7 @@ static bool predict(const arguments *args, GError **error)
         args->recluster ? recluster(model, &work, results, &reclustered)
                         : corregen_model_predict(model, work.data, work.asked.settings, results);
     return outcome_end_clusters(&result, status, error) &&
-           outcome_publish(&result, reclustered ? reclustered : model, NULL, error);
+           outcome_publish_clusters(&result, reclustered ? reclustered : model, NULL, error);
 }
 
 const command predict_command = {

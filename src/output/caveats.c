@@ -1,12 +1,31 @@
 #include "output/caveats.h"
 
+#include "run/empty_rows.h"
+
 #include <inttypes.h>
+
+void warn_about_empty_rows(job *work, const corregen_settings *settings)
+{
+    for (int32_t view = 0; view < work->input->view_count; view++) {
+        int64_t count = count_empty_rows(work->input, view, settings);
+        if (count > 0)
+            console_warn(&work->out,
+                         "%s: rows of zeros, which count as not measured and so as absent (the "
+                         "setting empty_rows): %" PRId64,
+                         work->input->views[view].name, count);
+    }
+}
 
 void warn_about_clusters(job *work, const findings *found, const corregen_model_info *model)
 {
     if (model->clusters_found < model->clusters)
         console_warn(&work->out, "the rows are so alike that only %d of the %d clusters were found",
                      model->clusters_found, model->clusters);
+    if (model->unsupported)
+        console_warn(&work->out,
+                     "the data of the fit does not support %d clusters: it has no structure, or "
+                     "another number of groups%s",
+                     model->clusters, model->candidate_count > 0 ? "" : "; try -k auto");
     int64_t unclustered = findings_unclustered(found);
     if (unclustered > 0)
         console_warn(&work->out, "%" PRId64 " %s absent from every view, and so in no cluster",

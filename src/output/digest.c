@@ -1,9 +1,11 @@
 #include "output/digest.h"
 
+#include "output/summary.h"
 #include "report/report.h"
 
 enum {
-    CELLS_IN_LINE = 6
+    CELLS_IN_LINE = 6,
+    MOST_CLUSTERS_LISTED = 36
 };
 
 static double number_at(const json_t *object, const char *key)
@@ -56,6 +58,36 @@ static void print_candidates(const json_t *candidates)
     putchar('\n');
 }
 
+static void print_stability(const json_t *stability)
+{
+    size_t clusters = json_array_size(stability);
+    size_t listed = MIN(clusters, MOST_CLUSTERS_LISTED);
+    if (!json_is_number(json_array_get(stability, 0)))
+        return;
+    printf("stability of each cluster, from 0 to 1:");
+    for (size_t c = 0; c < listed; c++) {
+        const json_t *value = json_array_get(stability, c);
+        printf("%s%4zu: ", c % CELLS_IN_LINE ? "" : "\n", c);
+        if (json_is_number(value))
+            printf("%.2f", json_number_value(value));
+        else
+            printf("%4s", "-");
+    }
+    putchar('\n');
+    if (listed < clusters)
+        printf("  and %zu more in " SUMMARY_FILE "\n", clusters - listed);
+}
+
+static void print_view_weights(const json_t *weights)
+{
+    if (!weights)
+        return;
+    printf("view weights:");
+    for (size_t view = 0; view < json_array_size(weights); view++)
+        printf("%s %.2f", view ? "," : "", json_number_value(json_array_get(weights, view)));
+    putchar('\n');
+}
+
 static void print_pairs(const json_t *summary, size_t view)
 {
     double audited = number_of(summary, "audited_pairs", view);
@@ -102,6 +134,8 @@ void digest_print(const json_t *summary, const char *folder)
 {
     print_heading(summary);
     print_candidates(json_object_get(summary, "cluster_candidates"));
+    print_stability(json_object_get(summary, "cluster_stability"));
+    print_view_weights(json_object_get(summary, "view_weights"));
     for (size_t view = 1; view < view_count(summary); view++)
         print_pairs(summary, view);
     print_faults(summary);

@@ -32,11 +32,11 @@ json_t *number_json(double value, int decimals)
     return isfinite(value) ? json_real(round(value * scale) / scale) : json_null();
 }
 
-json_t *shares_json(const double *shares, int32_t length)
+json_t *numbers_json(const double *values, int32_t length, int decimals)
 {
     json_t *array = json_array();
     for (int32_t i = 0; i < length; i++)
-        json_array_append_new(array, number_json(shares[i], 6));
+        json_array_append_new(array, number_json(values[i], decimals));
     return array;
 }
 

@@ -14,7 +14,7 @@ json_t *counts_json(const int64_t *counts, int32_t length);
 
 /* Rounded to `decimals` places; null if it is not finite. */
 json_t *number_json(double value, int decimals);
-json_t *shares_json(const double *shares, int32_t length);
+json_t *numbers_json(const double *values, int32_t length, int decimals);
 
 /* Single numbers are numbers; choices and lists are the text that --set takes. */
 json_t *settings_json(const corregen_settings *settings);

@@ -12,7 +12,7 @@
 /* In the order of their replacement: a new summary means that all the others are new too. */
 #define AUDIT_FILES   PAIRS_FILE, REPORT_FILE, SUMMARY_FILE, NULL
 #define PREDICT_FILES EMBEDDING_FILE, CLUSTERS_FILE, AUDIT_FILES
-#define FIT_FILES     MODEL_FILE, PREDICT_FILES
+#define FIT_FILES     MODEL_FILE, MARKERS_FILE, PREDICT_FILES
 
 static const char *const *const files[] = {
     [OUTCOME_AUDIT] = (const char *const[]){AUDIT_FILES},
@@ -79,43 +79,15 @@ static bool write_model(output_folder *folder, const corregen_model *model, GErr
     return writer.user && end_file(folder, corregen_model_save(model, &writer), error);
 }
 
-static bool write_tables_and_model(const outcome *result, const corregen_model *model,
-                                   GError **error)
-{
-    output_folder *folder = result->work->folder;
-    const dataset *input = result->work->input;
-    const findings *found = &result->found;
-    if (result->kind >= OUTCOME_FIT && !write_model(folder, model, error))
-        return false;
-    if (result->kind >= OUTCOME_PREDICT && !write_clusters(folder, input, found, error))
-        return false;
-    return write_pairs(folder, input, found, error);
-}
-
-bool outcome_publish(outcome *result, const corregen_model *model, const history *past,
-                     GError **error)
+/* The files that every kind has. `sources` lacks what they share. */
+static bool publish(outcome *result, json_t *summary, report_sources sources, GError **error)
 {
     job *work = result->work;
-    const findings *found = &result->found;
-    job_unwatch(work);
-    corregen_model_info info = CORREGEN_INIT(info);
-    if (model && !library_ok(corregen_model_describe(model, &info), error))
+    sources.input = work->input;
+    sources.found = &result->found;
+    sources.settings = work->asked.settings;
+    if (!write_pairs(work->folder, work->input, &result->found, error))
         return false;
-    if (model)
-        warn_about_clusters(work, found, &info);
-    warn_about_pairs(work, found);
-    json_auto_t *summary =
-        model ? summarize_clusters(work, found, &info, error) : summarize_audit(work, found);
-    console_status(&work->out, "writing the results");
-    if (!summary || !write_tables_and_model(result, model, error))
-        return false;
-
-    report_sources sources = {.input = work->input,
-                              .found = found,
-                              .settings = work->asked.settings,
-                              .clusters = info.clusters,
-                              .embedding = model ? &result->embedding : NULL,
-                              .past = past};
     json_auto_t *figures = report_gather(&sources, error);
     summary_close(summary, work);
     if (!figures || !write_report(work->folder, summary, figures, error) ||
@@ -126,4 +98,36 @@ bool outcome_publish(outcome *result, const corregen_model *model, const history
     if (!work->args->quiet)
         digest_print(summary, work->args->out);
     return true;
+}
+
+bool outcome_publish_audit(outcome *result, const corregen_settings *settings, GError **error)
+{
+    job *work = result->work;
+    warn_about_empty_rows(work, settings);
+    warn_about_pairs(work, &result->found);
+    json_auto_t *summary = summarize_audit(work, &result->found, settings);
+    job_start_writing(work);
+    return publish(result, summary, (report_sources){0}, error);
+}
+
+bool outcome_publish_clusters(outcome *result, const corregen_model *model, const history *past,
+                              GError **error)
+{
+    job *work = result->work;
+    const findings *found = &result->found;
+    corregen_model_info info = model_info(model);
+    warn_about_empty_rows(work, info.settings);
+    warn_about_clusters(work, found, &info);
+    warn_about_pairs(work, found);
+    json_auto_t *summary = summarize_clusters(work, found, &info, error);
+    job_start_writing(work);
+    if (!summary || !write_clusters(work->folder, work->input, found, error))
+        return false;
+    if (result->kind == OUTCOME_FIT &&
+        (!write_model(work->folder, model, error) ||
+         !write_markers(work->folder, work->input, found, info.clusters, error)))
+        return false;
+    report_sources sources = {
+        .clusters = info.clusters, .embedding = &result->embedding, .past = past};
+    return publish(result, summary, sources, error);
 }

@@ -30,9 +30,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(outcome, outcome_clear)
 bool outcome_begin_clusters(outcome *result, GError **error);
 bool outcome_end_clusters(outcome *result, corregen_status status, GError **error);
 
-/* Writes the other files, puts them all in place and prints the summary. An audit has no `model`,
- * and only a fit has a `past`. */
-bool outcome_publish(outcome *result, const corregen_model *model, const history *past,
-                     GError **error);
+/* Each writes the other files, puts them all in place and prints the summary. `settings` are the
+ * audit's concrete ones, and only a fit has a `past`. */
+bool outcome_publish_audit(outcome *result, const corregen_settings *settings, GError **error);
+bool outcome_publish_clusters(outcome *result, const corregen_model *model, const history *past,
+                              GError **error);
 
 #endif

@@ -1,13 +1,17 @@
 #include "output/summary.h"
 
+#include "run/empty_rows.h"
+
 static json_t *views_json(const dataset *input)
 {
     json_t *views = json_array();
     for (int32_t v = 0; v < input->view_count; v++) {
         const dataset_view *view = &input->views[v];
-        json_array_append_new(views, json_pack("{s:o, s:I, s:I}", "name", text_json(view->name),
-                                               "columns", (json_int_t)view->matrix.columns,
-                                               "absent_rows", (json_int_t)view->absent_rows));
+        json_array_append_new(views,
+                              json_pack("{s:o, s:I, s:I, s:I}", "name", text_json(view->name),
+                                        "columns", (json_int_t)view->matrix.columns, "absent_rows",
+                                        (json_int_t)view->absent_rows, "missing_cells",
+                                        (json_int_t)view->missing_cells));
     }
     return views;
 }
@@ -29,6 +33,13 @@ json_t *job_json(const job *work)
                      lines_json(work->input->readings));
 }
 
+static void add_empty_rows(json_t *summary, const dataset *input, const corregen_settings *settings)
+{
+    for (int32_t v = 0; v < input->view_count; v++)
+        json_object_set_new(json_array_get(json_object_get(summary, "views"), (size_t)v),
+                            "empty_rows", json_integer(count_empty_rows(input, v, settings)));
+}
+
 static void add_clusters(json_t *summary, const findings *found, const corregen_model_info *model)
 {
     g_autofree int64_t *sizes = count_groups(found->results.cluster, found->rows, model->clusters);
@@ -39,9 +50,14 @@ static void add_clusters(json_t *summary, const findings *found, const corregen_
                                         number_json(model->candidate_scores[i], 6)));
     json_object_set_new(summary, "clusters", json_integer(model->clusters));
     json_object_set_new(summary, "cluster_sizes", counts_json(sizes, model->clusters));
+    json_object_set_new(summary, "cluster_stability",
+                        numbers_json(model->stability, model->clusters, 6));
+    json_object_set_new(summary, "clusters_supported", json_boolean(!model->unsupported));
     json_object_set_new(summary, "cluster_candidates", candidates);
     json_object_set_new(summary, "unclustered_rows", json_integer(findings_unclustered(found)));
     json_object_set_new(summary, "embedding_columns", json_integer(model->embedding_columns));
+    json_object_set_new(summary, "view_weights",
+                        numbers_json(model->view_weights, model->views, 12));
 }
 
 static json_t *finding_counts_json(const pair_counts *counts)
@@ -69,7 +85,7 @@ static void add_pairs(json_t *summary, const findings *found)
         pair_counts counts = findings_count_pairs(found, view);
         append(summary, "mismatch_rate", number_json(results->mismatch_rate[view], 6));
         append(summary, "mismatch_interval",
-               shares_json(results->mismatch_interval + 2 * (size_t)view, 2));
+               numbers_json(results->mismatch_interval + 2 * (size_t)view, 2, 6));
         append(summary, "mismatch_rate_reliable",
                json_boolean(results->mismatch_rate_reliable[view]));
         append(summary, "audited_pairs", json_integer(counts.audited));
@@ -99,24 +115,21 @@ static bool add_scores(json_t *summary, job *work, const findings *found, GError
     return true;
 }
 
-/* Only those that are known: the library does not say which preprocessing `auto` chose. */
-static json_t *audit_settings_json(const request *asked)
+static json_t *audit_settings_json(const corregen_settings *settings)
 {
-    json_t *settings = settings_json(asked->settings);
-    for (int32_t i = 0; i < corregen_setting_count(); i++) {
-        const char *key = setting_at(i).key;
-        bool left_to_auto = setting_is_preprocessing(key) && request_leaves_to_auto(asked, key);
-        if (!setting_is_read_by_audit(key) || left_to_auto)
-            json_object_del(settings, key);
-    }
-    return settings;
+    json_t *object = settings_json(settings);
+    for (int32_t i = 0; i < corregen_setting_count(); i++)
+        if (!setting_is_read_by_audit(setting_at(i).key))
+            json_object_del(object, setting_at(i).key);
+    return object;
 }
 
-json_t *summarize_audit(const job *work, const findings *found)
+json_t *summarize_audit(const job *work, const findings *found, const corregen_settings *settings)
 {
     json_t *summary = job_json(work);
+    add_empty_rows(summary, work->input, settings);
     add_pairs(summary, found);
-    json_object_set_new(summary, "settings", audit_settings_json(&work->asked));
+    json_object_set_new(summary, "settings", audit_settings_json(settings));
     return summary;
 }
 
@@ -125,6 +138,7 @@ json_t *summarize_clusters(job *work, const findings *found, const corregen_mode
 {
     json_auto_t *summary = job_json(work);
     json_object_set_new(summary, "resumed", json_boolean(work->args->resume));
+    add_empty_rows(summary, work->input, model->settings);
     add_clusters(summary, found, model);
     add_pairs(summary, found);
     if (work->input->labels && !add_scores(summary, work, found, error))

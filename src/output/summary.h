@@ -11,7 +11,7 @@
 /* The keys that say what was run on what, which evaluation.json shares. */
 json_t *job_json(const job *work);
 
-json_t *summarize_audit(const job *work, const findings *found);
+json_t *summarize_audit(const job *work, const findings *found, const corregen_settings *settings);
 json_t *summarize_clusters(job *work, const findings *found, const corregen_model_info *model,
                            GError **error);
 

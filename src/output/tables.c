@@ -1,6 +1,7 @@
 #include "output/tables.h"
 
 #include <csv.h>
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -98,5 +99,37 @@ bool write_pairs(output_folder *folder, const dataset *input, const findings *fo
             write_pair(stream, input, findings_pair(found, row, view));
             fputc('\n', stream);
         }
+    return folder_end(folder, error);
+}
+
+static void write_marker(FILE *stream, const dataset_view *view, cluster_marker marker)
+{
+    fputc(',', stream);
+    if (view->features)
+        write_name(stream, view->features[marker.feature]);
+    else
+        fprintf(stream, "%" PRId64, marker.feature);
+    write_number_cell(stream, marker.effect);
+    write_number_cell(stream, marker.mean_inside);
+    write_number_cell(stream, marker.mean_outside);
+}
+
+bool write_markers(output_folder *folder, const dataset *input, const findings *found,
+                   int32_t clusters, GError **error)
+{
+    FILE *stream = folder_begin(folder, MARKERS_FILE, error);
+    if (!stream)
+        return false;
+    fputs("cluster,view,feature,effect,mean_inside,mean_outside\n", stream);
+    for (int32_t cluster = 0; cluster < clusters; cluster++)
+        for (int32_t view = 0; view < found->views; view++)
+            for (int64_t rank = 0; rank < found->markers.count; rank++) {
+                cluster_marker marker = findings_marker(found, cluster, view, rank);
+                if (marker.feature < 0)
+                    break;
+                fprintf(stream, "%d,%d", cluster, view);
+                write_marker(stream, &input->views[view], marker);
+                fputc('\n', stream);
+            }
     return folder_end(folder, error);
 }

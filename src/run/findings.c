@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+enum {
+    MARKERS_OF_CLUSTER = 20 /* in each view */
+};
+
 void findings_init(findings *found, const dataset *input)
 {
     int64_t pairs = input->rows * input->view_count;
@@ -12,10 +16,10 @@ void findings_init(findings *found, const dataset *input)
         .match_probability = g_new(float, pairs),
         .best_partner = g_new(int64_t, pairs),
         .unalignable = g_new(float, pairs),
-        .partner = g_new0(int64_t, pairs),
-        .partner_probability = g_new0(float, pairs),
-        .finding = g_new0(int32_t, pairs),
-        .at_fault = g_new0(int32_t, input->rows),
+        .partner = g_new(int64_t, pairs),
+        .partner_probability = g_new(float, pairs),
+        .finding = g_new(int32_t, pairs),
+        .at_fault = g_new(int32_t, input->rows),
         .mismatch_rate = g_new0(double, input->view_count),
         .mismatch_rate_reliable = g_new0(uint8_t, input->view_count),
         .mismatch_interval = g_new0(double, (size_t)input->view_count * 2),
@@ -76,12 +80,29 @@ pair_counts findings_count_pairs(const findings *found, int32_t view)
     return counts;
 }
 
+bool findings_find_markers(findings *found, const corregen_data *data, int32_t clusters,
+                           const corregen_settings *settings, GError **error)
+{
+    int64_t places = (int64_t)clusters * found->views * MARKERS_OF_CLUSTER;
+    found->markers = (corregen_markers){
+        .size = sizeof found->markers,
+        .count = MARKERS_OF_CLUSTER,
+        .feature = g_new(int64_t, places),
+        .effect = g_new(double, places),
+        .mean_inside = g_new(double, places),
+        .mean_outside = g_new(double, places),
+    };
+    return library_ok(corregen_markers_find(data, found->results.cluster, clusters,
+                                            found->results.finding, settings, &found->markers),
+                      error);
+}
+
 cluster_marker findings_marker(const findings *found, int32_t cluster, int32_t view, int64_t rank)
 {
     const corregen_markers *markers = &found->markers;
     int64_t at = ((int64_t)cluster * found->views + view) * markers->count + rank;
     return (cluster_marker){markers->feature[at], markers->effect[at], markers->mean_inside[at],
-                    markers->mean_outside[at]};
+                            markers->mean_outside[at]};
 }
 
 int64_t *count_groups(const int32_t *group_of_row, int64_t rows, int32_t groups)

@@ -56,6 +56,10 @@ typedef struct cluster_marker {
     double mean_outside;
 } cluster_marker;
 
+/* Once the clusters have their final numbers. `settings` are the fit's concrete ones. */
+bool findings_find_markers(findings *found, const corregen_data *data, int32_t clusters,
+                           const corregen_settings *settings, GError **error);
+
 /* `rank` runs from 0, the strongest, to markers.count - 1. */
 cluster_marker findings_marker(const findings *found, int32_t cluster, int32_t view, int64_t rank);
 

@@ -1,6 +1,7 @@
 #include "run/job.h"
 
 #include "cli/interrupt.h"
+#include "run/columns.h"
 
 #include <inttypes.h>
 
@@ -29,17 +30,23 @@ static bool check_input(const job *work, GError **error)
     if (clusters > input->rows)
         return FAIL(error, "-k is %" PRId64 ", but %s has only %" PRId64 " rows", clusters,
                     input->views[0].name, input->rows);
+    g_auto(GStrv) weights =
+        g_strsplit(work->args->view_weights ? work->args->view_weights : "", ",", -1);
+    if (*weights && g_strv_length(weights) != (guint)input->view_count)
+        return FAIL_USAGE(error, "--view-weights needs a weight for each of the %d views",
+                          input->view_count);
     if (input->labels && input->class_names->len > CORREGEN_MAX_CLUSTERS)
         return FAIL(error, "the labels name %u classes, and at most %d can be scored",
                     input->class_names->len, CORREGEN_MAX_CLUSTERS);
     return true;
 }
 
-bool job_read(job *work, char *const *views, GError **error)
+bool job_read(job *work, char *const *views, const corregen_model *model, GError **error)
 {
     console_status(&work->out, "reading");
     work->input = dataset_load((const char *const *)views, &work->args->input, error);
     return work->input && check_input(work, error) &&
+           (!model || columns_align(work->input, model, error)) &&
            library_ok(corregen_data_create(work->input->matrices, work->input->view_count, NULL,
                                            &work->data),
                       error);
@@ -71,11 +78,6 @@ void job_watch(job *work)
     interrupt_catch();
 }
 
-void job_unwatch(job *work)
-{
-    corregen_settings_watch(work->asked.settings, NULL);
-}
-
 void job_announce(job *work)
 {
     const dataset *input = work->input;
@@ -90,6 +92,12 @@ void job_announce(job *work)
                      "OpenBLAS is using its slow %s kernels on this CPU; for full speed, set "
                      "OPENBLAS_CORETYPE=%s in the environment",
                      system.blas_core, system.better_blas_core);
+}
+
+void job_start_writing(job *work)
+{
+    corregen_settings_watch(work->asked.settings, NULL);
+    console_status(&work->out, "writing the results");
 }
 
 void job_clear(job *work)

@@ -21,15 +21,16 @@ typedef struct job {
 /* The steps come in this order, each followed by the command's own checks. So a wrong command line
  * reads no file, and a refusal is the only line printed. `work` starts from zeros. */
 bool job_init(job *work, const arguments *args, GError **error);
-bool job_read(job *work, char *const *views, GError **error);
+/* The views get the columns of `model`, unless that is NULL. */
+bool job_read(job *work, char *const *views, const corregen_model *model, GError **error);
 /* `names` are the files that will be written, and end in NULL. */
 bool job_open_folder(job *work, const char *const *names, GError **error);
 /* From here on, the library's long calls show their progress and stop on an interrupt. */
 void job_watch(job *work);
 /* Says how each file was read, and prints the warnings known so far. */
 void job_announce(job *work);
-/* Once only the writing is left, stopping would lose more than it saves. */
-void job_unwatch(job *work);
+/* Ends the watch: once only the writing is left, stopping would lose more than it saves. */
+void job_start_writing(job *work);
 
 void job_clear(job *work);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, job_clear)

@@ -9,6 +9,7 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(corregen_data, corregen_data_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(corregen_settings, corregen_settings_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(corregen_trainer, corregen_trainer_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(corregen_audit, corregen_audit_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(corregen_model, corregen_model_free)
 
 static inline bool library_ok(corregen_status status, GError **error)
@@ -30,6 +31,20 @@ static inline bool library_loaded(corregen_status status, const char *path, GErr
     if (status != CORREGEN_ERROR_IO)
         g_prefix_error(error, "%s: ", path);
     return false;
+}
+
+static inline corregen_model *model_load(const char *path, GError **error)
+{
+    corregen_model *model = NULL;
+    library_loaded(corregen_model_load_file(path, NULL, NULL, &model), path, error);
+    return model;
+}
+
+static inline corregen_model_info model_info(const corregen_model *model)
+{
+    corregen_model_info info = CORREGEN_INIT(info);
+    corregen_model_describe(model, &info);
+    return info;
 }
 
 #endif

@@ -23,15 +23,10 @@ bool setting_is_about_the_machine(const char *key)
     return g_strv_contains((const char *[]){"threads", "kernels", "blas_threads", NULL}, key);
 }
 
-bool setting_is_preprocessing(const char *key)
-{
-    return g_strv_contains((const char *[]){"preprocess", "empty_rows", NULL}, key);
-}
-
 bool setting_is_read_by_audit(const char *key)
 {
-    return setting_is_about_the_machine(key) || setting_is_preprocessing(key) ||
-           g_strv_contains((const char *[]){"seed", "reference_rows", NULL}, key);
+    static const char *const keys[] = {"seed", "preprocess", "empty_rows", "reference_rows", NULL};
+    return setting_is_about_the_machine(key) || g_strv_contains(keys, key);
 }
 
 static bool give(request *asked, const char *key, const char *value, GError **error)
@@ -75,6 +70,17 @@ static bool apply_preset(request *asked, GError **error)
            library_ok(corregen_settings_preset(asked->settings, asked->preset), error);
 }
 
+/* After the preset, which decides whether the weights would count. */
+static bool give_view_weights(request *asked, const char *weights, GError **error)
+{
+    char clustering[CORREGEN_SETTING_CAPACITY] = "";
+    corregen_settings_get(asked->settings, "clustering", clustering, sizeof clustering);
+    if (weights && !request_leaves_to_auto(asked, "clustering") &&
+        !g_str_equal(clustering, "graph"))
+        return FAIL_USAGE(error, "--view-weights needs the preset auto, or --set clustering=graph");
+    return give(asked, "view_weights", weights, error);
+}
+
 bool request_init(request *asked, const arguments *args, GError **error)
 {
     asked->preset = args->preset ? args->preset : "auto";
@@ -86,7 +92,7 @@ bool request_init(request *asked, const arguments *args, GError **error)
     for (char **assignment = args->assignments; assignment && *assignment; assignment++)
         if (!give_assignment(asked, *assignment, error))
             return false;
-    return apply_preset(asked, error);
+    return apply_preset(asked, error) && give_view_weights(asked, args->view_weights, error);
 }
 
 void request_clear(request *asked)

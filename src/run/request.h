@@ -8,7 +8,7 @@
 typedef struct request {
     corregen_settings *settings;
     const char *preset;
-    GHashTable *given; /* the keys that -k, --seed, --threads or --set named */
+    GHashTable *given; /* the keys that --set or an option such as -k named */
 } request;
 
 /* Applies a frozen preset. `auto` needs the data, so it waits for training. */
@@ -21,7 +21,6 @@ bool request_leaves_to_auto(const request *asked, const char *key);
 
 /* Whether a setting says how to compute rather than what, so that a saved run does not fix it. */
 bool setting_is_about_the_machine(const char *key);
-bool setting_is_preprocessing(const char *key);
 bool setting_is_read_by_audit(const char *key);
 
 /* The setting at `index`, from 0 to corregen_setting_count() - 1. */

@@ -1,5 +1,6 @@
 #include "run/trial.h"
 
+#include "output/caveats.h"
 #include "output/json.h"
 #include "run/findings.h"
 #include "run/training.h"
@@ -102,6 +103,7 @@ bool trial_run(trial *run, job *work, GError **error)
                      "at mismatch %g, the estimated rate is unreliable: the views say too little "
                      "about each other",
                      run->level.mismatch);
+    warn_about_empty_rows(work, corregen_trainer_settings(trainer));
     run->settings = settings_json(corregen_trainer_settings(trainer));
     return true;
 }

@@ -2,6 +2,7 @@
 
 import csv
 import fcntl
+import gzip
 import json
 import os
 import re
@@ -11,6 +12,8 @@ import time
 from pathlib import Path
 
 import numpy as np
+import scipy.io
+import scipy.sparse
 
 ROOT = Path(__file__).resolve().parents[2]
 TOOL = os.environ.get("CORREGEN", str(ROOT / "build/corregen"))
@@ -18,7 +21,8 @@ ENVIRONMENT = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 PATIENCE = 300  # seconds; only a hang takes this long
 
 ROWS, CLASSES, SWAPPED = 300, 3, 60
-RESULTS = ["model.corregen", "clusters.csv", "embedding.npy", "pairs.csv"]
+BRIEF_AUTO = ["--set=epochs=6", "--set=hidden=32"]
+RESULTS = ["model.corregen", "markers.csv", "clusters.csv", "embedding.npy", "pairs.csv"]
 ALL_RESULTS = [*RESULTS, "report.html", "summary.json"]
 PAIR_COLUMNS = (
     "id,view,match_probability,best_partner,unalignable,"
@@ -51,14 +55,43 @@ def save_views(folder, views):
     return paths
 
 
-def save_tables(folder, views, ids):
-    paths = [folder / f"view{v}.csv" for v in range(len(views))]
-    for path, view in zip(paths, views, strict=True):
-        with path.open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-            writer.writerow(["id", *(f"x{j}" for j in range(view.shape[1]))])
-            writer.writerows([i, *row] for i, row in zip(ids, view.tolist(), strict=True))
-    return paths
+def make_counts(rows=ROWS):
+    """Counts of 60 genes and 12 proteins. Gene c and protein c are high in class c alone."""
+    random = np.random.default_rng(1)
+    labels = np.arange(rows) % CLASSES
+    levels = [base * (1 + 9 * np.eye(CLASSES, width)) for base, width in [(2, 60), (10, 12)]]
+    return [random.poisson(level[labels]).astype("f4") for level in levels], labels
+
+
+def save_table(path, view, names, ids=None):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(["id", *names])
+        ids = ids or [f"s{i}" for i in range(len(view))]
+        writer.writerows([i, *row] for i, row in zip(ids, view.tolist(), strict=True))
+    return path
+
+
+def save_tables(folder, views, ids=None):
+    return [
+        save_table(folder / f"view{v}.csv", view, [f"x{j}" for j in range(view.shape[1])], ids)
+        for v, view in enumerate(views)
+    ]
+
+
+def save_cell_ranger(folder, genes, proteins, gene_names=None):
+    """Sparse views with named columns, as Cell Ranger's folder."""
+    folder.mkdir()
+    gene_names = gene_names or [f"G{j}" for j in range(genes.shape[1])]
+    features = [f"{name}\t{name}\tGene Expression" for name in gene_names]
+    features += [f"P{j}\tP{j}\tAntibody Capture" for j in range(proteins.shape[1])]
+    barcodes = [f"CELL{i}-1" for i in range(len(genes))]
+    for name, lines in [("features", features), ("barcodes", barcodes)]:
+        with gzip.open(folder / f"{name}.tsv.gz", "wt") as file:
+            file.write("\n".join(lines) + "\n")
+    with gzip.open(folder / "matrix.mtx.gz", "wb") as file:
+        scipy.io.mmwrite(file, scipy.sparse.coo_matrix(np.c_[genes, proteins].T.astype(int)))
+    return folder
 
 
 def start(*words, **options):
@@ -133,6 +166,10 @@ def table(path):
 
 def column(path, name, kind=float):
     return np.array([kind(row[name]) for row in table(path)])
+
+
+def clusters(folder):
+    return column(folder / "clusters.csv", "cluster", int)
 
 
 def summary(folder, name="summary.json"):

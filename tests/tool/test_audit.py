@@ -52,7 +52,7 @@ def test_the_rate_has_an_interval(mixed):
 def test_the_summary_has_only_what_an_audit_knows(mixed, tmp_path):
     record = summary(mixed.out)
     assert not {"clusters", "scores", "view_weights"} & set(record)
-    assert not {"epochs", "preprocess"} & set(record["settings"])
+    assert "epochs" not in record["settings"]
     run("audit", *mixed.files, "--set", "preprocess=center", "--seed", 5, "--out", tmp_path)
     settings = summary(tmp_path)["settings"]
     assert (settings["preprocess"], settings["seed"]) == ("center", 5)

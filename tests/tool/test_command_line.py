@@ -56,6 +56,8 @@ def test_settings_lists_what_a_fit_records(fitted):
         ("fit a b -k 3 --out o --seed x", "seed"),
         ("fit a b -k 3 --out o --threads -1", "threads"),
         ("fit a b -k 3 --out o --checkpoint-every soon", "seconds"),
+        ("fit a b -k 3 --out o --view-weights 1,-1", "view_weights"),
+        ("fit a b -k 3 --out o --view-weights 1,2 --preset paper", "needs the preset auto"),
         ("fit a b -k 0 --out o", "-k takes a number"),
         ("fit a b -k2.5 --out o", "not '2.5'"),
         ("fit a b --out o", "needs -k"),

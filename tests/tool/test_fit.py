@@ -1,4 +1,4 @@
-"""What fit and predict write and print."""
+"""What fit writes and prints."""
 
 import contextlib
 import os
@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from harness import (
     ALL_RESULTS,
+    BRIEF_AUTO,
     CLASSES,
     ENVIRONMENT,
     PAIR_COLUMNS,
@@ -23,8 +24,8 @@ from harness import (
     finish,
     make_views,
     messages,
-    refusal,
     run,
+    run_interrupted,
     save_tables,
     save_views,
     small,
@@ -113,7 +114,7 @@ def test_set_wins_over_the_preset(data, tmp_path):
 
 def test_the_settings_that_auto_records_repeat_its_fit(data, tmp_path):
     chosen, repeated = tmp_path / "chosen", tmp_path / "repeated"
-    run(*data.fit, "--set", "epochs=6", "--set", "hidden=32", "--out", chosen)
+    run(*data.fit, *BRIEF_AUTO, "--out", chosen)
     settings = summary(chosen)["settings"]
     assert settings["epochs"] == 6
     assert settings["warmup_epochs"] < 6
@@ -128,6 +129,13 @@ def test_k_auto_reports_its_candidates(data, tmp_path):
     assert len(scores) > 1
     assert scores[record["clusters"]] == max(scores.values())
     assert "cluster counts tried" in done.stdout
+
+
+def test_an_interrupt_stops_the_other_commands_too(data, fitted, tmp_path):
+    for words in [["audit"], ["predict", fitted.model], ["evaluate", "--labels", data.label_file]]:
+        line = run_interrupted(*words, *data.files, "--out", tmp_path / "out")
+        assert line == "corregen: interrupted"
+        assert not (tmp_path / "out").exists()
 
 
 def test_absent_views_give_empty_cells(tmp_path):
@@ -204,38 +212,3 @@ def test_slow_blas_kernels_are_named_with_the_cure(data, tmp_path):
     slow, cure = warning_with("Prescott").groups()
     assert slow == "Prescott"
     assert warning_with(cure) is None
-
-
-def test_predict_agrees_with_fit(data, fitted, tmp_path):
-    run("predict", fitted.model, *data.files, "--out", tmp_path)
-    assert sorted(os.listdir(tmp_path)) == sorted(ALL_RESULTS[1:])
-    before = column(fitted.out / "clusters.csv", "cluster")
-    assert np.mean(column(tmp_path / "clusters.csv", "cluster") == before) >= 0.97
-
-
-def test_predict_one_row(data, fitted, tmp_path):
-    files = save_views(tmp_path, [view[-1:] for view in data.views])
-    run("predict", fitted.model, *files, "--out", tmp_path)
-    (row,) = table(tmp_path / "clusters.csv")
-    assert row["cluster"] == table(fitted.out / "clusters.csv")[-1]["cluster"]
-
-
-def test_recluster_follows_a_shifted_source(data, fitted, tmp_path):
-    files = save_views(tmp_path, [3 * view + 500 for view in data.views])
-    words = ["predict", fitted.model, *files, "--labels", data.label_file, "-o", tmp_path]
-    run(*words)
-    assert summary(tmp_path)["scores"]["acc"] < 0.7
-    run(*words, "--recluster")
-    assert summary(tmp_path)["scores"]["acc"] > 0.9
-    run(*words, "--recluster", "-k", 5)
-    assert len(summary(tmp_path)["cluster_sizes"]) == 5
-
-
-def test_predict_refuses_views_of_another_shape(data, fitted, tmp_path):
-    words = ["predict", fitted.model, *data.files, "--out", tmp_path]
-    assert "9 columns, but the model's view 0 has 12" in refusal(*words, "--views", "1,0")
-    assert "trained on 2 views, but 3" in refusal(*words, data.files[0])
-
-
-def test_predict_refuses_what_is_no_model(data, tmp_path):
-    assert "view0.npy" in refusal("predict", *data.files, "--out", tmp_path)
