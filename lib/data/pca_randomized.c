@@ -11,6 +11,8 @@
 #include "kernels/blas.h"
 #include "kernels/subspace.h"
 
+#include <float.h>
+
 enum {
     SPARE_AXES = 15, /* they speed up the convergence of the others */
     BLOCK_CELLS = 1 << 22,
@@ -63,11 +65,7 @@ static void add_block(iteration *it)
 
 static void add_dense_row(iteration *it, cg_row *row)
 {
-    cg_transform_center(it->transform, row);
-    float *floats = it->block + it->count++ * row->width;
-#pragma omp simd
-    for (int64_t j = 0; j < row->width; j++)
-        floats[j] = (float)row->values[j];
+    cg_transform_center_floats(it->transform, row, FLT_MAX, it->block + it->count++ * row->width);
     if (it->count == it->capacity)
         add_block(it);
 }

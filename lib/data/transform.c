@@ -9,8 +9,8 @@
 #include <math.h>
 
 /* An extreme new row is capped, so that it overflows neither the projection nor a network. */
-#define LARGEST_INPUT  1e15
-#define LARGEST_OUTPUT 1e9
+#define LARGEST_INPUT  1e15F
+#define LARGEST_OUTPUT 1e9F
 
 static void take_roots(double *values, int64_t count)
 {
@@ -66,6 +66,31 @@ void cg_transform_center(const cg_transform *transform, cg_row *row)
         values[j] = (values[j] - mean[j]) * scale[j] * gain;
 }
 
+static inline float capped(double value, float cap)
+{
+    const float rounded = (float)value;
+    const float below = rounded < cap ? rounded : cap;
+    return below > -cap ? below : -cap;
+}
+
+void cg_transform_center_floats(const cg_transform *transform, cg_row *row, float cap, float *out)
+{
+    cg_row_make_dense(row);
+    const double *values = row->values;
+    const double *mean = transform->mean;
+    const double *scale = transform->scale;
+    const double gain = transform->gain;
+#pragma omp simd
+    for (int64_t j = 0; j < row->width; j++)
+        out[j] = capped((values[j] - mean[j]) * scale[j] * gain, cap);
+}
+
+static void write_projection(const double *projected, int64_t count, float *out)
+{
+    for (int64_t c = 0; c < count; c++)
+        out[c] = capped(projected[c], LARGEST_OUTPUT);
+}
+
 void cg_transform_update_origin(const cg_transform *transform)
 {
     const int64_t components = transform->components;
@@ -75,15 +100,6 @@ void cg_transform_update_origin(const cg_transform *transform)
         const double mean = transform->mean[j] * transform->scale[j];
         for (int64_t c = 0; c < components; c++)
             transform->origin[c] += mean * transform->basis[j * components + c];
-    }
-}
-
-static void write_capped(const double *values, int64_t count, double cap, float *out)
-{
-#pragma omp simd
-    for (int64_t i = 0; i < count; i++) {
-        const double below = values[i] < cap ? values[i] : cap;
-        out[i] = (float)(below > -cap ? below : -cap);
     }
 }
 
@@ -113,12 +129,14 @@ static void keep_columns(void *context, int64_t begin, int64_t end, int part)
             continue;
         }
         cg_row row = read_row(j, i, part);
-        if (cg_transform_is_identity(t))
-            cg_row_make_dense(&row);
-        else
-            cg_transform_center(t, &row);
-        write_capped(row.values, t->inputs, cg_transform_is_identity(t) ? FLT_MAX : LARGEST_OUTPUT,
-                     out);
+        if (!cg_transform_is_identity(t)) {
+            cg_transform_center_floats(t, &row, LARGEST_OUTPUT, out);
+            continue;
+        }
+        cg_row_make_dense(&row);
+#pragma omp simd
+        for (int64_t column = 0; column < t->inputs; column++)
+            out[column] = (float)row.values[column];
     }
 }
 
@@ -152,7 +170,7 @@ static void project_block(const job *j, block *b, double *projected)
     for (int64_t i = 0; i < b->count; i++) {
         for (int64_t c = 0; c < t->components; c++)
             projected[c] = b->projections[i * t->components + c];
-        write_capped(projected, t->components, LARGEST_OUTPUT, j->out + b->rows[i] * t->components);
+        write_projection(projected, t->components, j->out + b->rows[i] * t->components);
     }
     b->count = 0;
 }
@@ -174,10 +192,9 @@ static void project_rows(void *context, int64_t begin, int64_t end, int part)
         cg_row row = read_row(j, i, part);
         if (cg_row_is_very_sparse(&row)) {
             project_sparse(j, &row, projected);
-            write_capped(projected, t->components, LARGEST_OUTPUT, out);
+            write_projection(projected, t->components, out);
         } else {
-            cg_transform_center(t, &row);
-            write_capped(row.values, t->inputs, LARGEST_INPUT, b.inputs + b.count * t->inputs);
+            cg_transform_center_floats(t, &row, LARGEST_INPUT, b.inputs + b.count * t->inputs);
             b.rows[b.count++] = i;
             /* The list of missing cells lasts only until the next read. */
             if (b.count == s->block_rows || row.missing_count > 0)
@@ -185,7 +202,7 @@ static void project_rows(void *context, int64_t begin, int64_t end, int part)
         }
         if (row.missing_count > 0) {
             cg_fill_missing(j->device.kernels, t, &row, projected);
-            write_capped(projected, t->components, LARGEST_OUTPUT, out);
+            write_projection(projected, t->components, out);
         }
     }
     project_block(j, &b, projected);

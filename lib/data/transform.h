@@ -46,10 +46,11 @@ void cg_transform_fields(cg_archive *archive, cg_transform *transform);
 corregen_status cg_transform_clone(const cg_transform *original, cg_transform *copy,
                                    cg_arena *arena);
 
-/* The steps, for fitting. The first gives f(x), with the mean in a missing cell. The second makes
- * that a dense z. */
+/* The steps, for fitting. The first gives f(x), with the mean in a missing cell. The others make
+ * that a dense z: in place, or as floats within +-cap. */
 void cg_transform_elementwise(const cg_transform *transform, cg_row *row);
 void cg_transform_center(const cg_transform *transform, cg_row *row);
+void cg_transform_center_floats(const cg_transform *transform, cg_row *row, float cap, float *out);
 
 /* After a change to the mean, the scale or the basis. */
 void cg_transform_update_origin(const cg_transform *transform);

@@ -37,11 +37,15 @@ corregen_status cg_subspace_solve(const cg_device *device, cg_subspace *subspace
                                   cg_operator *apply, void *context, int rounds, cg_random random)
 {
     const int64_t cells = subspace->size * subspace->width;
+    const int last = subspace->width == subspace->size ? 0 : rounds;
+    /* A random start spans as well as its orthonormal basis, unless it is also the last basis. */
+    double *start = last > 0 ? subspace->vectors : subspace->image;
     for (int64_t i = 0; i < cells; i++)
-        subspace->image[i] = cg_random_uniform(&random) - 0.5;
-    for (int round = subspace->width == subspace->size ? rounds : 0; round <= rounds; round++) {
-        cg_orthonormalize(device, subspace->image, subspace->size, subspace->width,
-                          subspace->vectors, subspace->work);
+        start[i] = cg_random_uniform(&random) - 0.5;
+    for (int round = 0; round <= last; round++) {
+        if (round > 0 || last == 0)
+            cg_orthonormalize(device, subspace->image, subspace->size, subspace->width,
+                              subspace->vectors, subspace->work);
         memset(subspace->image, 0, (size_t)cells * sizeof *subspace->image);
         CG_TRY(apply(context, subspace->vectors, subspace->width, subspace->image));
     }
