@@ -3,6 +3,7 @@
 #include "input/classes.h"
 #include "input/formats.h"
 #include "input/join/join.h"
+#include "input/join/orientation.h"
 #include "input/table/missing.h"
 #include "input/table/rearrange.h"
 
@@ -20,20 +21,27 @@ static bool check_found(const reader *input, GError **error)
         const char *what;
     } named[] = {
         {"--id-column", g_strcmp0(options->id_column, "none") ? options->id_column : NULL, false,
-         "no CSV or TSV file has that column"},
+         "no table or obs has that column"},
         {"--label-column", options->label_column, false,
-         "no CSV or TSV file has such a column of classes"},
+         "no table or obs has such a column of classes"},
         {"--drop-columns", options->drop_columns, true, "no CSV or TSV file has that column"},
-        {"--view-variables", options->view_variables, true, "no .mat file has that variable"},
-        {"--label-variable", options->label_variable, false, "no .mat file has that variable"},
+        {"--view-variables", options->view_variables, true,
+         "no .mat or .npz file has that variable"},
+        {"--label-variable", options->label_variable, false,
+         "no .mat or .npz file has that variable"},
+        {"--layer", options->layers, true, "no AnnData has that layer"},
+        {"--obsm", options->obsm, true, "no AnnData has that entry"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(named); i++) {
         if (!named[i].value)
             continue;
         g_auto(GStrv) values = g_strsplit(named[i].value, ",", named[i].is_list ? -1 : 1);
+        const char *offers = g_hash_table_lookup(input->offers, named[i].option);
         for (char **value = values; *value; value++)
             if (!reader_has_found(input, named[i].option, *value))
-                return FAIL_USAGE(error, "%s %s: %s", named[i].option, *value, named[i].what);
+                return FAIL_USAGE(error, "%s %s: %s%s%.400s", named[i].option, *value,
+                                  named[i].what, offers ? "; there are " : "",
+                                  offers ? offers : "");
     }
     return true;
 }
@@ -87,7 +95,8 @@ static bool pick_views(const reader *input, GPtrArray *picked, GError **error)
                 CORREGEN_MAX_VIEWS);
 }
 
-/* Returns the first table whose labels count, and adds it to `picked` if it is not among them. */
+/* Returns the first table whose labels count, and adds it to `picked` if it is not among them.
+ * Later lists of labels with ids are added too, as they may know other samples. */
 static const table *pick_labels(const reader *input, GPtrArray *picked)
 {
     const char *wanted = input->options->labels;
@@ -99,12 +108,13 @@ static const table *pick_labels(const reader *input, GPtrArray *picked)
         if (!source && view->labels)
             source = view;
     }
-    for (guint i = 0; !source && i < input->tables->len; i++) {
+    for (guint i = 0; i < input->tables->len; i++) {
         table *other = input->tables->pdata[i];
-        if (other->labels && (!wanted || g_str_equal(other->path, wanted))) {
-            g_ptr_array_add(picked, other);
-            source = other;
-        }
+        bool is_list = other->ids && other->matrix.columns == 0;
+        if (!other->labels || (wanted && !g_str_equal(other->path, wanted)) || (source && !is_list))
+            continue;
+        g_ptr_array_add(picked, other);
+        source = source ? source : other;
     }
     return source;
 }
@@ -181,12 +191,28 @@ static bool add_labels(dataset *data, const join *joined, const table *source, G
     return true;
 }
 
+/* Once it is known which names are the samples', they must be fit for that. */
+static bool settle_ids(const reader *input, const GPtrArray *views, GError **error)
+{
+    bool is_open = !input->options->transpose && !input->options->no_transpose;
+    if (is_open && !orient_views((table **)views->pdata, (int)views->len, input->warnings, error))
+        return false;
+    for (guint i = 0; i < input->tables->len; i++) {
+        const table *part = input->tables->pdata[i];
+        if (part->id_fault)
+            return FAIL(error, "%s: %s", part->path, part->id_fault->message);
+    }
+    return true;
+}
+
 static bool assemble(dataset *data, const reader *input, GError **error)
 {
     g_autoptr(GPtrArray) picked = g_ptr_array_new();
-    if (!pick_views(input, picked, error))
+    if (!pick_views(input, picked, error) || !settle_ids(input, picked, error))
         return false;
-    join joined = {.view_count = (int)picked->len, .warnings = data->warnings};
+    join joined = {.view_count = (int)picked->len,
+                   .loose_ids = input->options->loose_ids,
+                   .warnings = data->warnings};
     const table *labels = pick_labels(input, picked);
     if (!labels && input->options->labels)
         return FAIL(error, "%s: no labels found; name them with --label-column or --label-variable",
@@ -238,6 +264,28 @@ void dataset_free(dataset *data)
     g_ptr_array_unref(data->warnings);
     g_ptr_array_unref(data->storage);
     g_free(data);
+}
+
+dataset *dataset_borrow_views(const dataset *data)
+{
+    dataset *copy = g_new(dataset, 1);
+    *copy = (dataset){.rows = data->rows,
+                      .view_count = data->view_count,
+                      .class_names = g_ptr_array_new(),
+                      .readings = g_ptr_array_new(),
+                      .warnings = g_ptr_array_ref(data->warnings),
+                      .storage = g_ptr_array_new_with_free_func((GDestroyNotify)table_free)};
+    for (int32_t v = 0; v < data->view_count; v++) {
+        const table *lender = data->views[v].source;
+        table *part = table_new(lender->name);
+        part->path = lender->path;
+        part->matrix = lender->matrix;
+        part->features = lender->features;
+        g_ptr_array_add(copy->storage, part);
+        copy->views[v] = view_of(part);
+        copy->matrices[v] = &copy->views[v].matrix;
+    }
+    return copy;
 }
 
 bool dataset_select_columns(dataset *data, int32_t view, const int64_t *places, int64_t count,

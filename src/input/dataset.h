@@ -46,6 +46,10 @@ dataset *dataset_load(const char *const *paths, const input_options *options, GE
 void dataset_free(dataset *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(dataset, dataset_free)
 
+/* The views of `data` alone, to select columns from while `data` stays as it is. It borrows their
+ * numbers, and adds to the same warnings. */
+dataset *dataset_borrow_views(const dataset *data);
+
 /* Column j of the view becomes its present column places[j]; no place may come twice. This moves
  * the view's numbers, so it comes before corregen_data_create. */
 bool dataset_select_columns(dataset *data, int32_t view, const int64_t *places, int64_t count,

@@ -1,31 +1,49 @@
 #include "input/formats.h"
 
+#include "input/formats/anndata/anndata.h"
+#include "input/formats/cell_ranger/cell_ranger.h"
 #include "input/formats/mat/mat.h"
 #include "input/formats/matrix_market.h"
-#include "input/formats/npy.h"
+#include "input/formats/numpy/numpy.h"
 #include "input/formats/text/delimited.h"
+#include "input/reader/hdf5.h"
 
 /* The first that recognises a file reads it. Text has no signature, so it takes what is left. */
 static const file_format *const FORMATS[] = {
+    &cell_ranger_folder_format,
     &npy_format,
-    &mat_format,
+    &npz_format,
     &matrix_market_format,
+    &mat_format,
+    &mudata_format, /* which has an obs too */
+    &anndata_format,
+    &cell_ranger_h5_format,
 };
 
 /* What users may bring that we do not read. */
 static const struct {
     const char *signature, *kind;
 } FOREIGN[] = {
-    {"PK\3\4", "a zip archive, such as .xlsx or .npz"},
     {"\320\317\21\340", "an Excel workbook"},
-    {"\211HDF", "plain HDF5"},
     {"PAR1\25", "Parquet"},
+    {"ARROW1", "Feather"},
+    {"RDX3\n", "R's .RData"},
+    {"\200\4\225", "a Python pickle"},
+    {"\200\5\225", "a Python pickle"},
 };
+
+/* A cut file comes here too, since it cannot be opened to be recognised. */
+static bool refuse_hdf5(const input_file *file, GError **error)
+{
+    g_auto(handle) root = hdf5_open(file, error);
+    return root >= 0 && FAIL(error, "this is HDF5, but not AnnData, MuData, a .mat file or Cell "
+                                    "Ranger's counts of one genome");
+}
 
 static bool check_may_be_text(const input_file *file, GError **error)
 {
-    if (file->is_folder)
-        return FAIL(error, "Is a directory");
+    if (hdf5_has_signature(file))
+        return refuse_hdf5(file, error);
     for (size_t i = 0; i < G_N_ELEMENTS(FOREIGN); i++)
         if (file_starts_with(file, FOREIGN[i].signature))
             return FAIL(error, "this is %s; save each view as CSV or .npy", FOREIGN[i].kind);

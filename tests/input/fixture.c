@@ -1,14 +1,16 @@
 #include "input/fixture.h"
 
 #include <glib/gstdio.h>
+#include <unistd.h>
 #include <zlib.h>
 
 static char *folder;
+static char *saved_files;
 
 static void enter_folder(void)
 {
     folder = g_dir_make_tmp("corregen-input-XXXXXX", NULL);
-    ck_assert(folder && g_chdir(folder) == 0);
+    ck_assert(folder && g_chdir(folder) == 0 && symlink(saved_files, "files") == 0);
 }
 
 static void remove_folder(void)
@@ -22,6 +24,8 @@ static void remove_folder(void)
 
 TCase *add_file_case(Suite *suite, const char *name)
 {
+    if (!saved_files)
+        saved_files = g_canonicalize_filename("tests/input/files", NULL);
     TCase *added = add_case(suite, name);
     tcase_add_checked_fixture(added, enter_folder, remove_folder);
     return added;
@@ -44,6 +48,14 @@ void write_gzip(const char *path, const void *bytes, size_t size)
     gzFile file = gzopen(path, "wb1");
     ck_assert_uint_eq(gzfwrite(bytes, 1, size, file), size);
     ck_assert_int_eq(gzclose(file), Z_OK);
+}
+
+void copy_file(const char *source, const char *target)
+{
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    ck_assert(g_file_get_contents(source, &bytes, &size, NULL));
+    write_bytes(target, bytes, size);
 }
 
 dataset *load(const char *command, GError **error)
@@ -138,6 +150,19 @@ void assert_refused(const char *command, int exit_status, const char *cause)
     ck_assert_msg(strstr(error->message, cause), "\"%s\" is not in \"%s\"", cause, error->message);
     ck_assert(!strpbrk(error->message, "\r\n") && g_utf8_validate(error->message, -1, NULL));
     ck_assert_int_eq(error_exit_status(error), exit_status);
+}
+
+void assert_cuts_refused(const char *path, const char *name)
+{
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    ck_assert(g_file_get_contents(path, &bytes, &size, NULL));
+    g_autofree char *prefix = g_strconcat(name, ": ", NULL);
+    for (gsize lost = 1; lost < size; lost += 1 + size / 100) {
+        write_bytes(name, bytes, size - lost);
+        assert_refused(name, TOOL_ERROR_FAILED, prefix);
+        assert_refused(name, TOOL_ERROR_FAILED, "truncated");
+    }
 }
 
 void assert_text_case(const text_case *example)

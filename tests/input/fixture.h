@@ -5,11 +5,18 @@
 #include "input/dataset.h"
 #include "support/runner.h"
 
+/* In the test's folder, files/ leads to tests/input/files. */
 TCase *add_file_case(Suite *suite, const char *name);
 
 void write_bytes(const char *path, const void *bytes, size_t size);
 void write_text(const char *path, const char *text);
 void write_gzip(const char *path, const void *bytes, size_t size);
+void copy_file(const char *source, const char *target);
+
+/* The samples of most files in tests/input/files. */
+#define RNA             "AAAC-1: 1 0 2 0; AAAG-1: 0 0 3 4; AAAT-1: 5 6 0 0"
+#define RNA_AND_PROTEIN "AAAC-1: 1 0 2 0 | 10 20; AAAG-1: 0 0 3 4 | 30 0; AAAT-1: 5 6 0 0 | 50 60"
+#define GENES           "CD3E MS4A1 LYZ NKG7"
 
 /* `command` is the files and the input options, as typed. */
 dataset *load(const char *command, GError **error);
@@ -27,6 +34,9 @@ void assert_features(const dataset *data, const char *expected);
 
 /* The message must be one line that contains `cause`. */
 void assert_refused(const char *command, int exit_status, const char *cause);
+
+/* About a hundred cuts of the file, saved as `name`, must each be refused by that name. */
+void assert_cuts_refused(const char *path, const char *name);
 
 /* Up to three text files, named a, b and c, and what loading them gives. */
 typedef struct text_case {

@@ -29,7 +29,7 @@ $(INPUT_FUZZERS:%=$(INPUT_FUZZ)/%): $(INPUT_FUZZ)/%: tests/input/fuzz/%.c tests/
                                                      $(INPUT_SOURCES)
 	@mkdir -p $(@D)
 	clang $(filter-out -MMD -MP,$(BASE_CFLAGS)) $(TOOL_CFLAGS) -Itests -O1 -g \
-	    -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $^ $(TOOL_LDLIBS:-fopenmp=) -o $@
+	    -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $^ $(TOOL_LDLIBS) -o $@
 
 .PHONY: fuzz-input $(INPUT_FUZZERS:%=fuzz-input-%)
 fuzz-input: $(INPUT_FUZZERS:%=fuzz-input-%) ## Fuzz each file reader for FUZZ_SECONDS

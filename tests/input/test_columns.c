@@ -11,6 +11,17 @@ START_TEST(test_header_names_the_features)
 }
 END_TEST
 
+START_TEST(test_names_of_vectors_and_of_transposed_tables)
+{
+    write_text("a", "id,e\ns0,[1 2]\ns1,[3 4]\n");
+    write_text("b", "gene,s0,s1\nLYZ,1,2\nCD3E,3,4\n");
+    g_autoptr(dataset) guessed = load("a b", NULL);
+    assert_features(guessed, "e[0] e[1] | LYZ CD3E");
+    g_autoptr(dataset) asked = load("b --transpose", NULL);
+    assert_features(asked, "LYZ CD3E");
+}
+END_TEST
+
 START_TEST(test_dense_columns_are_picked)
 {
     write_text("a", "id,x,v,z\np,1,NA,3\nq,NA,5,NA\nr,7,8,NA\n");
@@ -39,6 +50,17 @@ START_TEST(test_sparse_columns_are_picked)
 }
 END_TEST
 
+START_TEST(test_borrowed_views_leave_the_lender_alone)
+{
+    g_autoptr(dataset) data = load("files/csr.h5ad --layer X --obsm adt", NULL);
+    g_autoptr(dataset) copy = dataset_borrow_views(data);
+    for (int32_t v = 0; v < 2; v++)
+        ck_assert(dataset_select_columns(copy, v, (int64_t[]){1, 0}, 2, NULL));
+    assert_samples(copy, "0: 0 1 | 20 10; 1: 0 0 | 0 30; 2: 6 5 | 60 50");
+    assert_samples(data, RNA_AND_PROTEIN);
+}
+END_TEST
+
 START_TEST(test_columns_in_order_are_not_copied)
 {
     write_text("a", "1.5,2.5\n");
@@ -54,8 +76,10 @@ Suite *test_suite(void)
     Suite *suite = suite_create("input: columns");
     TCase *files = add_file_case(suite, "files");
     tcase_add_test(files, test_header_names_the_features);
+    tcase_add_test(files, test_names_of_vectors_and_of_transposed_tables);
     tcase_add_test(files, test_dense_columns_are_picked);
     tcase_add_test(files, test_sparse_columns_are_picked);
     tcase_add_test(files, test_columns_in_order_are_not_copied);
+    tcase_add_test(files, test_borrowed_views_leave_the_lender_alone);
     return suite;
 }

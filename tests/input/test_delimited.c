@@ -35,6 +35,16 @@ static const text_case dialects[] = {
     {"a", {"Results\n5,6\n1,15\n"}, "0: 5 6; 1: 1 15", "warning: skipped as a title"},
     {"a", {"Results\n1.5,-2\n0.25,3000\n"}, NUMBERED, "warning: skipped as a title"},
     {"a", {"id,x,z\np,1.5,-2\nq,0.25,3000\nTotal,1.75,2998\n"}, NAMED, "warning: row of totals"},
+    {"a", {"1.5,\u22122\n2.5e\u22121,3000\n"}, NUMBERED, "no header"},
+    {"a", {"1,5;\u20132\n0,25;3\u2009000\n"}, NUMBERED, "decimal comma"},
+    {"a", {"\u00a01.5,-2\u00a0\n0.25,3'000\n"}, NUMBERED, "no header"},
+    {"a", {" 0.15D+01 -2\n 0.25D+00 3000\n"}, NUMBERED, "spaces"},
+    {"a", {"id , x,z\n p ,1.5 , -2\nq\t,0.25,3000\n"}, NAMED, "\"id\""},
+    {"a", {"id,x,z,Remarks\np,1.5,-2,checked\nq,0.25,3000,\n"}, NAMED, "warning: was left out"},
+    {"a",
+     {"id,x,notes,z\np,1.5,,-2\nq,0.25,,3000\n"},
+     NAMED,
+     "warning: \"notes\") holds no numbers"},
     {"a", {"x,z\nTrue,1\nFALSE,2\n"}, "0: 1 1; 1: 0 2", "header"},
     {"a", {"k;1,2\nk;2,3\n"}, NULL, "duplicate id"},
     {"a", {"g;a,1.5,2\ng;b,3,4\n"}, "g;a: 1.5 2; g;b: 3 4", "commas"},
@@ -86,6 +96,40 @@ static const text_case columns[] = {
      "columns left out: 4"},
 };
 
+static const text_case vectors[] = {
+    {"a",
+     {",embedding\n0,\"[1.5, -2.0]\"\n1,\"[0.25, 3e3]\"\n"},
+     NUMBERED,
+     "vectors in column 1 (from 0, \"embedding\")"},
+    {"a", {"id,e\np,\"[ 1.5e+00\n -2.0e+00]\"\nq,[2.5e-01 3000.]\n"}, NAMED, "2 columns"},
+    {"a", {"id\te\np\t[1.5, -2]\nq\t[0.25, 3000]\n"}, NAMED, "tabs"},
+    {"a", {"id;e\np;{1.5,-2}\nq;c(0.25, 3000)\n"}, NAMED, "semicolons"},
+    {"a",
+     {"e\n\"[np.float32(1.5), np.float32(-2.0)]\"\n\"[[0.25, 3000]]\"\n"},
+     NUMBERED,
+     ", header"},
+    {"a",
+     {"p,\"array([1.5, -2. ], dtype=float32)\"\nq,\"tensor([0.25, 3000.])\"\n"},
+     NAMED,
+     "no header"},
+    {"a", {"[1.5, -2]\n[0.25, 3000]\n"}, NUMBERED, "no header"},
+    {"a", {"e\n[1.5 -2]\n[0.25 3000]\n"}, NUMBERED, ", header"},
+    {"a", {"id,e\np,\nq,\"[1, nan]\"\nr,[]\n"}, "p: -; q: 1 nan; r: -", "warning: missing cells"},
+    {"a", {"id,text,e\np,a cat,[1.5 -2]\nq,a dog,[0.25 3000]\n"}, NAMED, "warning: was left out"},
+    {"a", {"id,n,e\np,7,[1 2]\nq,8,[3 4]\n"}, "p: 7 1 2; q: 8 3 4", "warning: beside the vectors"},
+    {"a --label-column y",
+     {"id,image,text,y\np,[1 2],[3 4 5],k\nq,[6 7],,m\n"},
+     "p: 1 2 | 3 4 5 = k; q: 6 7 | - = m",
+     "view 1: a:text"},
+    {"a",
+     {"id,e\np,[1 2]\nq,[1 2 3]\n"},
+     NULL,
+     "line 3, column 1 (from 0, \"e\"): \"[1 2 3]\" has 3 numbers"},
+    {"a", {"id,e\np,[1 2]\nq,[1 2]\nr,[1 2\n"}, NULL, "\"[1 2\" is not a vector"},
+    {"a", {"id,e\np,[1 2 ... 8 9]\n"}, NULL, "tolist()"},
+    {"a", {"id,e\np,[1 inf]\n"}, NULL, "infinite"},
+};
+
 static const text_case refusals[] = {
     {"a", {""}, NULL, "a: the file is empty"},
     {"a", {",,\n \n"}, NULL, "a: the file is empty"},
@@ -108,6 +152,8 @@ static const text_case refusals[] = {
     {"a", {"x,kind\n1,cat\n2,dog\n"}, NULL, "--label-column"},
     {"a", {"1,2\n3,-inf\n"}, NULL, "infinite"},
     {"a", {"1,2\n3,1e39\n"}, NULL, "too large"},
+    {"a", {"x,z\n1,(3.96)\n2,(1.50)\n"}, NULL, "\"(3.96)\" is not a plain number"},
+    {"a", {"x,z\n1,12%\n2,15%\n"}, NULL, "\"12%\" is not a plain number"},
     {"a", {"1,2\n3,0x10\n"}, NULL, "\"0x10\" is not a number"},
     {"a",
      {"1,2\n3,4,5\n6,7,8\n"},
@@ -123,7 +169,7 @@ static const text_case refusals[] = {
     {"a", {"M\374ller,1\nJos\351,2\n"}, NULL, "--encoding"},
     {"a", {"PK\3\4"}, NULL, "zip archive"},
     {"b", {"1\n"}, NULL, "b: No such file"},
-    {".", {"1\n"}, NULL, "Is a directory"},
+    {".", {"1\n"}, NULL, ".: the folder has no matrix.mtx"},
 };
 
 START_TEST(test_dialect)
@@ -135,6 +181,12 @@ END_TEST
 START_TEST(test_columns)
 {
     assert_text_case(&columns[_i]);
+}
+END_TEST
+
+START_TEST(test_vectors)
+{
+    assert_text_case(&vectors[_i]);
 }
 END_TEST
 
@@ -190,7 +242,7 @@ START_TEST(test_wrong_options)
         {"a --id-column name", "--id-column name"},
         {"a --drop-columns x,9", "--drop-columns 9"},
         {"a --label-column last", "--label-column last"},
-        {"a --label-variable y", "no .mat file"},
+        {"a --label-variable y", "no .mat or .npz file"},
         {"a --id-column x --label-column x", "same column"},
         {"a a --views 2", "views 0 to 1"},
         {"a a --views 1,1", "twice"},
@@ -208,6 +260,7 @@ Suite *test_suite(void)
     TCase *files = add_file_case(suite, "files");
     tcase_add_loop_test(files, test_dialect, 0, COUNT_OF(dialects));
     tcase_add_loop_test(files, test_columns, 0, COUNT_OF(columns));
+    tcase_add_loop_test(files, test_vectors, 0, COUNT_OF(vectors));
     tcase_add_loop_test(files, test_refusal, 0, COUNT_OF(refusals));
     tcase_add_test(files, test_utf16);
     tcase_add_test(files, test_gzip);

@@ -26,6 +26,83 @@ static const text_case joins[] = {
      "a numbers its rows from 0 and b from 1"},
 };
 
+#define GENES_BY_CELLS ",s0,s1\nLYZ,1,2\nCD3E,3,4\nLYZ,5,6\n"
+#define BOTH_TURNED    "s0: 1 3 5 | 7; s1: 2 4 6 | 8"
+#define STRANGERS(header)                                                                          \
+    {                                                                                              \
+        header "\np,1,2\nq,3,4\n", header "\nr,5,6\ns,7,8\n"                                       \
+    }
+
+static const text_case orientations[] = {
+    {"a b",
+     {GENES_BY_CELLS, "protein,s1,s0\nCD4,8,7\n"},
+     BOTH_TURNED,
+     "warning: b: the samples were taken to be the columns"},
+    {"a b", {GENES_BY_CELLS, "id,CD4\ns1,8\ns0,7\n"}, BOTH_TURNED, "warning: a: the samples were"},
+    {"b a",
+     {GENES_BY_CELLS, "id,CD4\ns1,8\ns0,7\n"},
+     "s1: 8 | 2 4 6; s0: 7 | 1 3 5",
+     "warning: a: the"},
+    {"a b c",
+     {GENES_BY_CELLS, ",s0,s1\nLYZ,7,8\n", ",s0,s1\npeak,9,0\n"},
+     "s0: 1 3 5 | 7 | 9; s1: 2 4 6 | 8 | 0",
+     "warning: c: the samples"},
+    {"a b --labels c",
+     {GENES_BY_CELLS, ",s0,s1\nCD4,7,8\n", "s1,B\ns0,T\n"},
+     "s0: 1 3 5 | 7 = T; s1: 2 4 6 | 8 = B",
+     "warning: the columns"},
+    {"a b --loose-ids", {GENES_BY_CELLS, ",S0,S1\nCD4,7,8\n"}, BOTH_TURNED, "warning: the columns"},
+    {"a b", {GENES_BY_CELLS, ",S0,S1\nCD4,7,8\n"}, NULL, "--loose-ids"},
+    {"a b --no-transpose",
+     {GENES_BY_CELLS, ",s0,s1\nCD4,7,8\n"},
+     NULL,
+     "\"LYZ\" is a duplicate id"},
+    {"a b", {",s0,s1,s1\nLYZ,1,2,3\n", ",s0,s1\nCD4,7,8\n"}, NULL, "a: \"s1\" is a duplicate id"},
+    {"a b", STRANGERS(",PC1,PC2"), NULL, "give --transpose"},
+    {"a b", STRANGERS(",0,1"), NULL, "shares no id"},
+    {"a b", STRANGERS("id,rna_dim_0,rna_dim_1"), NULL, "shares no id"},
+    {"a b", STRANGERS("id,x,z"), NULL, "shares no id"},
+    {"a b", STRANGERS("patient_id,age,height"), NULL, "shares no id"},
+    {"a b",
+     {",age,height\np-1,1,2\nq-1,3,4\n", ",age,height\np.1,5,6\nq.1,7,8\n"},
+     NULL,
+     "--loose-ids"},
+    {"a b",
+     {",s0,s1\nCD4,1,2\nLYZ,3,4\nCD3E,5,6\n", ",s0,s1\nCD4,7,8\n"},
+     "CD4: 1 2 | 7 8; LYZ: 3 4 | -; CD3E: 5 6 | -",
+     "warning: give --transpose"},
+};
+
+/* Two spellings of an id, and what the refusal gives as the cause. */
+static const char *const spellings[][3] = {
+    {"AAAC-1", "AAAC.1", "only in punctuation, which R turns into dots; give --loose-ids"},
+    {"Cell_A", "CELL_a", "only in letter case;"},
+    {"12b", "X12b", "only in an X in front, which R adds to names;"},
+    {"AAAC-1", "AAAC", "only in the -1 after a barcode;"},
+    {"007", "7", "only in leading zeros"},
+    {"17", "17.0", "a final .0"},
+    {"Jos\u00e9", "Jose\u0301", "the Unicode form"},
+    {"p", "p\u00a0", "only in spaces"},
+    {"1-a", "X1.A", "dots, and in letter case, and in an X"},
+};
+
+static const text_case partly_respelled[] = {
+    {"a b",
+     {"p,1\nq-1,2\n", "p,3\nq.1,4\n"},
+     "p: 1 | 3; q-1: 2 | -; q.1: - | 4",
+     "warning: it has \"q-1\" for \"q.1\""},
+    {"a --labels b",
+     {"p,1\nq,2\n", "P,cat\nQ,dog\n"},
+     NULL,
+     "b shares no id with a: it has \"P\" for \"p\""},
+    {"a --labels b --loose-ids",
+     {"p,1\nq,2\n", "Q,dog\nP,cat\n"},
+     "p: 1 = cat; q: 2 = dog",
+     "another spelling: 2"},
+    {"a b --loose-ids", {"p,1\nP,2\n", "p,3\n"}, NULL, "a has both \"p\" and \"P\""},
+    {"a b --loose-ids", {"AAAC-1,1\nXa,2\n", "AAAC-2,3\na,4\n"}, NULL, "shares no id"},
+};
+
 static const text_case blank_rows[] = {
     {"a b",
      {"5,5\n,\n7,7\n", "4\n5\n6\n"},
@@ -107,6 +184,33 @@ START_TEST(test_join)
 }
 END_TEST
 
+START_TEST(test_orientation)
+{
+    assert_text_case(&orientations[_i]);
+}
+END_TEST
+
+START_TEST(test_spelling)
+{
+    const char *const *example = spellings[_i];
+    g_autofree char *one = g_strdup_printf("id,x\n%s,1.5\n", example[0]);
+    g_autofree char *other = g_strdup_printf("id,x\n%s,2.5\n", example[1]);
+    g_autofree char *pair = g_strdup_printf("\"%s\" for \"%s\"", example[0], example[1]);
+    g_autofree char *joined = g_strdup_printf("%s: 1.5 | 2.5", example[0]);
+    write_text("a", one);
+    write_text("b", other);
+    assert_refused("a b", TOOL_ERROR_FAILED, pair);
+    assert_refused("a b", TOOL_ERROR_FAILED, example[2]);
+    assert_loads("a b --loose-ids", joined, "ids joined under another spelling: 1");
+}
+END_TEST
+
+START_TEST(test_partly_respelled)
+{
+    assert_text_case(&partly_respelled[_i]);
+}
+END_TEST
+
 START_TEST(test_blank_rows)
 {
     assert_text_case(&blank_rows[_i]);
@@ -148,6 +252,9 @@ Suite *test_suite(void)
     Suite *suite = suite_create("input: joins and labels");
     TCase *files = add_file_case(suite, "files");
     tcase_add_loop_test(files, test_join, 0, COUNT_OF(joins));
+    tcase_add_loop_test(files, test_orientation, 0, COUNT_OF(orientations));
+    tcase_add_loop_test(files, test_spelling, 0, COUNT_OF(spellings));
+    tcase_add_loop_test(files, test_partly_respelled, 0, COUNT_OF(partly_respelled));
     tcase_add_loop_test(files, test_blank_rows, 0, COUNT_OF(blank_rows));
     tcase_add_loop_test(files, test_labels, 0, COUNT_OF(labels));
     tcase_add_test(files, test_numbered_classes_rise);

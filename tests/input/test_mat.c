@@ -267,6 +267,53 @@ START_TEST(test_version_73_from_other_writers)
 }
 END_TEST
 
+START_TEST(test_labels_beyond_a_double)
+{
+    int64_t large[] = {INT64_MAX, INT64_MAX - 1, INT64_MAX};
+    save(_i, LIST(tall("X"),
+                  Mat_VarCreate("y", MAT_C_INT64, MAT_T_INT64, 2, (size_t[]){3, 1}, large, 0)));
+    assert_loads(
+        "a.mat",
+        "0: 1 4 = 9223372036854775807; 1: 2 5 = 9223372036854775806; 2: 3 6 = 9223372036854775807",
+        "2 classes");
+}
+END_TEST
+
+START_TEST(test_unreadable_labels_are_named)
+{
+    save(_i, LIST(tall("X"), cell("labels", LIST(text(NULL, 2, "abcd"), text(NULL, 1, "b")))));
+    assert_loads("a.mat", "0: 1 4; 1: 2 5; 2: 3 6", "warning: labels was ignored");
+}
+END_TEST
+
+static const struct {
+    const char *path, *first_view;
+    double first_number;
+    const char *first_class, *warning;
+} saved[] = {
+    {"files/struct_v7.mat", "data.text", 283.000000, "1", NULL},
+    {"files/struct_v73.mat", "data.text", 283.000000, "1", NULL},
+    {"files/variable_length_class.mat", "A", 0.119078, "aaaa", NULL},
+    {"files/no_stream_end.mat", "A", 0.303840, NULL, NULL},
+    {"files/octave_sparse_mask.mat", "X1", 0.866802, "2", "mask could not be read"},
+    {"files/octave_text_cell.mat", "X1", 0.866802, "2", "c could not be read"},
+    {"files/octave_utf16_labels.mat", "X1", 0.866802, "\U00020BB7", NULL},
+};
+
+START_TEST(test_saved_by_other_programs)
+{
+    g_autoptr(dataset) data = load(saved[_i].path, NULL);
+    ck_assert(data && data->view_count == 2);
+    ck_assert_str_eq(strchr(data->views[0].name, ':') + 1, saved[_i].first_view);
+    ck_assert_double_eq_tol(*(const double *)data->matrices[0]->values, saved[_i].first_number,
+                            1e-6);
+    ck_assert_pstr_eq(data->labels ? data->class_names->pdata[data->labels[0]] : NULL,
+                      saved[_i].first_class);
+    ck_assert_uint_eq(data->warnings->len, saved[_i].warning != NULL);
+    ck_assert(!saved[_i].warning || strstr(data->warnings->pdata[0], saved[_i].warning));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("input: .mat");
@@ -281,11 +328,14 @@ Suite *test_suite(void)
         test_several_label_vectors,
         test_bad_sparse_matrices,
         test_cuts,
+        test_labels_beyond_a_double,
+        test_unreadable_labels_are_named,
     };
     for (int i = 0; i < COUNT_OF(in_each_version); i++)
         tcase_add_loop_test(files, in_each_version[i], 0, COUNT_OF(versions));
     tcase_add_test(files, test_version_5_claims);
     tcase_add_test(files, test_logical_sparse_as_matlab_writes_it);
     tcase_add_test(files, test_version_73_from_other_writers);
+    tcase_add_loop_test(files, test_saved_by_other_programs, 0, COUNT_OF(saved));
     return suite;
 }

@@ -192,7 +192,7 @@ static bool read_dense(scanner *text, const market *matrix, bool transpose, tabl
 static bool is_matrix_market(const input_file *file)
 {
     return file_starts_with(file, "%%MatrixMarket") ||
-           file_starts_with(file, "\357\273\277%%MatrixMarket");
+           file_starts_with(file, UTF8_MARK "%%MatrixMarket");
 }
 
 bool matrix_market_parse(input_file *file, bool transpose, table *result, GError **error)

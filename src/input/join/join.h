@@ -3,18 +3,7 @@
 #ifndef INPUT_JOIN_JOIN_H
 #define INPUT_JOIN_JOIN_H
 
-#include "input/table/table.h"
-
-typedef struct join {
-    table **tables; /* the views in their order, and then perhaps a table of labels */
-    int table_count;
-    int view_count;
-    GPtrArray *warnings;
-
-    /* The results, besides each table's `sources`. */
-    int64_t rows;
-    const char **ids; /* NULL, or owned by a table */
-} join;
+#include "input/join/state.h"
 
 bool join_tables(join *self, GError **error);
 

@@ -71,6 +71,8 @@ bool file_starts_with(const input_file *self, const char *signature)
 
 bool file_read_text(input_file *self, GError **error)
 {
+    if (self->is_folder)
+        return FAIL(error, "%s", g_strerror(EISDIR));
     size_t line_start = 0;
     size_t checked = 0;
     while (!gzeof(self->stream)) {

@@ -7,6 +7,11 @@
 
 #include <zlib.h>
 
+/* The most bytes that one byte of a file can unpack to. */
+#define MAX_DEFLATE_RATIO 1032
+
+#define UTF8_MARK "\357\273\277"
+
 /* Start from zeros. */
 typedef struct input_file {
     const char *path;

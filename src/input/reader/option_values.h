@@ -19,6 +19,9 @@ typedef struct input_options {
     char *encoding;
     char *view_variables;
     char *label_variable;
+    char *layers;
+    char *obsm;
+    gboolean loose_ids;
 } input_options;
 
 #endif

@@ -7,6 +7,7 @@ void reader_init(reader *self, const input_options *options)
         .tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
         .warnings = g_ptr_array_new_with_free_func(g_free),
         .found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .offers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
     };
 }
 
@@ -15,6 +16,7 @@ void reader_clear(reader *self)
     g_ptr_array_unref(self->tables);
     g_ptr_array_unref(self->warnings);
     g_hash_table_unref(self->found);
+    g_hash_table_unref(self->offers);
 }
 
 table *reader_add_table(reader *self, const char *part, const char *format)
@@ -46,4 +48,17 @@ bool reader_has_found(const reader *self, const char *option, const char *value)
 {
     g_autofree char *key = g_strjoin(" ", option, value, NULL);
     return g_hash_table_contains(self->found, key);
+}
+
+void reader_offer(reader *self, const char *option, char *const *names)
+{
+    const char *earlier = g_hash_table_lookup(self->offers, option);
+    g_autofree char *list = g_strjoinv(", ", (char **)names);
+    if (*list && g_strcmp0(earlier, list) != 0)
+        g_hash_table_insert(self->offers, (void *)option, g_strjoin(", ", list, earlier, NULL));
+}
+
+bool reader_skips_ids(const reader *self)
+{
+    return !self->wants_labels && g_strcmp0(self->options->id_column, "none") == 0;
 }

@@ -11,6 +11,7 @@ typedef struct reader {
     GPtrArray *tables;   /* of every file so far */
     GPtrArray *warnings; /* likewise */
     GHashTable *found;   /* the columns and variables named in the options that some file had */
+    GHashTable *offers;  /* for an option, the names that it could take, as one line */
 
     const char *path;
     bool wants_labels;    /* this is the file of --labels */
@@ -28,6 +29,12 @@ void reader_warn(reader *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 void reader_mark_found(reader *self, const char *option, const char *value);
 bool reader_has_found(const reader *self, const char *option, const char *value);
+
+/* Notes the names that a file has for an option, for the message about one that no file has. */
+void reader_offer(reader *self, const char *option, char *const *names);
+
+/* Whether the views' files, and not that of --labels, should go without ids. */
+bool reader_skips_ids(const reader *self);
 
 typedef struct file_format {
     /* By its first bytes, as names cannot be trusted. */

@@ -1,8 +1,8 @@
 #include "input/table/elements.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
 typedef union element {
     unsigned char bytes[sizeof(long double)];
@@ -54,17 +54,6 @@ static element load(element_type type, const void *elements, size_t index)
     return value;
 }
 
-bool element_digits(element_type type, const void *elements, size_t index,
-                    char digits[ELEMENT_TEXT_BYTES])
-{
-    if (type.kind == 'f' || type.size != sizeof(int64_t))
-        return false;
-    element value = load(type, elements, index);
-    if (type.kind == 'i')
-        return snprintf(digits, ELEMENT_TEXT_BYTES, "%" PRId64, value.i8) > 0;
-    return snprintf(digits, ELEMENT_TEXT_BYTES, "%" PRIu64, value.u8) > 0;
-}
-
 double element_at(element_type type, const void *elements, size_t index)
 {
     element value = load(type, elements, index);
@@ -82,4 +71,20 @@ double element_at(element_type type, const void *elements, size_t index)
     default:
         return (double)value.extended;
     }
+}
+
+char *element_text(element_type type, const void *elements, size_t index,
+                   char text[ELEMENT_TEXT_BYTES])
+{
+    element whole = load(type, elements, index);
+    double value = element_at(type, elements, index);
+    if (type.kind == 'i' && type.size == sizeof whole.i8)
+        g_snprintf(text, ELEMENT_TEXT_BYTES, "%" PRId64, whole.i8);
+    else if (type.kind == 'u' && type.size == sizeof whole.u8)
+        g_snprintf(text, ELEMENT_TEXT_BYTES, "%" PRIu64, whole.u8);
+    else if (isnan(value))
+        text[0] = '\0';
+    else
+        g_ascii_dtostr(text, ELEMENT_TEXT_BYTES, value);
+    return text;
 }

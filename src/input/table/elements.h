@@ -11,6 +11,7 @@ typedef struct element_type {
     bool swapped; /* not in this machine's byte order */
 } element_type;
 
+#define FLOAT32_ELEMENTS ((element_type){'f', sizeof(float), false})
 #define FLOAT64_ELEMENTS ((element_type){'f', sizeof(double), false})
 
 bool element_is_real(element_type type);
@@ -21,10 +22,11 @@ bool element_fits_float(element_type type);
 /* `elements` need not be aligned. */
 double element_at(element_type type, const void *elements, size_t index);
 
-#define ELEMENT_TEXT_BYTES 24
+#define ELEMENT_TEXT_BYTES 40
 
-/* Writes out an integer of 64 bits. False for any other type, which a double holds exactly. */
-bool element_digits(element_type type, const void *elements, size_t index,
-                    char digits[ELEMENT_TEXT_BYTES]);
+/* Writes a number into `text`, and returns that. An integer keeps every digit, which a double may
+ * not, and NaN is empty. */
+char *element_text(element_type type, const void *elements, size_t index,
+                   char text[ELEMENT_TEXT_BYTES]);
 
 #endif

@@ -22,22 +22,17 @@ bool table_set_label(table *self, int64_t row, const char *text, GError **error)
     return true;
 }
 
-void table_set_numeric_label(table *self, int64_t row, double value)
-{
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    if (!isnan(value))
-        self->labels[row] =
-            g_string_chunk_insert_const(self->strings, g_ascii_dtostr(text, sizeof text, value));
-}
-
 void table_set_element_label(table *self, int64_t row, element_type type, const void *elements,
                              size_t index)
 {
-    char digits[ELEMENT_TEXT_BYTES];
-    if (element_digits(type, elements, index, digits))
-        self->labels[row] = g_string_chunk_insert_const(self->strings, digits);
-    else
-        table_set_numeric_label(self, row, element_at(type, elements, index));
+    char text[ELEMENT_TEXT_BYTES];
+    element_text(type, elements, index, text);
+    self->labels[row] = *text ? g_string_chunk_insert_const(self->strings, text) : NULL;
+}
+
+void table_set_numeric_label(table *self, int64_t row, double value)
+{
+    table_set_element_label(self, row, FLOAT64_ELEMENTS, &value, 0);
 }
 
 bool check_label_shape(int64_t rows, int64_t columns, GError **error)
@@ -67,7 +62,6 @@ bool table_convert_to_labels(table *self, GError **error)
                             "label %" PRId64 " is too large for this format to keep apart from "
                             "its neighbours; save the labels as CSV or .npy",
                             sample);
-            self->labels[sample] = NULL;
             table_set_numeric_label(self, sample, value);
         }
     }

@@ -9,8 +9,6 @@
 bool table_start_labels(table *self, int64_t rows, GError **error);
 bool table_set_label(table *self, int64_t row, const char *text, GError **error);
 void table_set_numeric_label(table *self, int64_t row, double value);
-
-/* From one element of a binary file. An integer keeps every digit, which a double may not. */
 void table_set_element_label(table *self, int64_t row, element_type type, const void *elements,
                              size_t index);
 

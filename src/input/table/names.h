@@ -1,8 +1,9 @@
-/* What people call their ids and their labels. Letter case is ignored. */
+/* What people call their ids, labels and features. Letter case is ignored. */
 #ifndef INPUT_TABLE_NAMES_H
 #define INPUT_TABLE_NAMES_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* `words` has a space between each two. */
 bool name_is_among(const char *name, const char *words);
@@ -17,7 +18,16 @@ bool name_means_names(const char *name);
 /* Also "patient_id" and the like, which say less and count only in the first column. */
 bool name_suggests_ids(const char *name);
 
+/* "notes", "comment" and the like. */
+bool name_means_remarks(const char *name);
+
 /* What pandas and R call the row numbers that they add. */
 bool name_means_row_numbers(const char *name);
+
+/* "patient_id" and the like, which unlike "id" or "sample" never head a list of genes. */
+bool name_means_samples(const char *name);
+
+/* Whether most are like PC1, PC2, or V1, V2, or just numbers: names that unrelated tables share. */
+bool names_are_generic(const char *const *names, int64_t count);
 
 #endif

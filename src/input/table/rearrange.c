@@ -114,3 +114,14 @@ bool table_pick_columns(table *target, const table *source, const int64_t *place
         target->features[i] = table_keep_name(target, names[places[i]]);
     return target->features != NULL;
 }
+
+void table_transpose(table *self)
+{
+    const table before = *self;
+    self->ids = before.features;
+    self->features = before.ids;
+    self->matrix.rows = before.matrix.columns;
+    self->matrix.columns = before.matrix.rows;
+    self->matrix.row_stride = before.matrix.column_stride;
+    self->matrix.column_stride = before.matrix.row_stride;
+}

@@ -12,6 +12,9 @@ static inline int64_t table_source(const table *self, int64_t sample)
 /* Rearranges the matrix, whose absent rows are marked, into `rows` rows as `sources` says. */
 bool table_gather_rows(table *self, int64_t rows, GError **error);
 
+/* Exchanges a dense table's rows and columns, and so its ids and its features, without a copy. */
+void table_transpose(table *self);
+
 /* Gives `target`, which may be `source`, the columns at `places` with their names. Each place must
  * be a column's, and may come only once. */
 bool table_pick_columns(table *target, const table *source, const int64_t *places, int64_t count,

@@ -16,6 +16,7 @@ table *table_new(const char *name)
 void table_free(table *self)
 {
     g_free(self->name);
+    g_clear_error(&self->id_fault);
     g_string_free(self->reading, TRUE);
     g_ptr_array_unref(self->memory);
     g_string_chunk_free(self->strings);

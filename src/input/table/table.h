@@ -24,8 +24,13 @@ typedef struct table {
 
     bool may_start_with_header; /* of labels, where only the row counts can tell */
 
-    /* Set by the join: each sample's row here, or -1. NULL where sample i is row i. */
-    int64_t *sources;
+    /* For a table of text with a header and ids, whose samples may prove to be its columns. */
+    const char *id_heading; /* the header's name for the ids; NULL in any other table */
+    GError *id_fault;       /* why the ids cannot name samples, or NULL */
+
+    /* Set by the join. */
+    const char **keys; /* what it compares of each id */
+    int64_t *sources;  /* each sample's row here, or -1; NULL where sample i is row i */
 } table;
 
 table *table_new(const char *name);

@@ -17,6 +17,8 @@ TABLES = [
     "0,1,2\n0.5,1,1\n,,\n1.5,TRUE,2\n\f1\t2\n3\t4\n5\t6\n",
     '"a" "b"\n"r1" 1 2\n"r2" 3 4\n\flabel\n1\n2\n',
     ",a\n0,1.5\n1,2.5\n\f,a\n1,1.5\n2,2.5\n",
+    'id,e,f\np,"[1.5, nan]",{1 2}\nq,"array([1., 2.], dtype=f)",\n\fid,e\nP,c(1 2)\nX1,[3 4]\n',
+    ",s0,s1\nLYZ,1,2\nLYZ,3,\u22124\n\fgene,S1,s0,AAAC-1\nCD4,5,6,7\n",
 ]
 
 

@@ -186,7 +186,7 @@ static bool check_variable(span body)
     return true;
 }
 
-static bool unpack(span packed, buffer *unpacked, GError **error)
+static bool unpack(span packed, buffer *unpacked, bool *lacks_end, GError **error)
 {
     z_stream stream = {.next_in = (const Bytef *)packed.data, .avail_in = (uInt)packed.size};
     int status = inflateInit(&stream);
@@ -202,7 +202,10 @@ static bool unpack(span packed, buffer *unpacked, GError **error)
             status = Z_DATA_ERROR;
     }
     inflateEnd(&stream);
-    return has_room && (status == Z_STREAM_END ||
+    span whole = {unpacked->data, unpacked->size, packed.swapped};
+    *lacks_end = status == Z_BUF_ERROR && whole.size >= TAG_BYTES &&
+                 whole.size - TAG_BYTES == word_at(whole, 1);
+    return has_room && (status == Z_STREAM_END || *lacks_end ||
                         FAIL(error, "the file is damaged: a variable cannot be unpacked"));
 }
 
@@ -215,24 +218,64 @@ static element unpacked_element(span bytes)
     return (element){word_at(bytes, 0), {bytes.data + TAG_BYTES, size, bytes.swapped}};
 }
 
-bool mat_check(const buffer *contents, GError **error)
+/* False if the faulty variable is a plain matrix, or has not even a name. */
+static bool skip(element variable, GPtrArray *skipped)
+{
+    span flags;
+    span name;
+    size_t cells = 0;
+    if (variable.type != MAT_T_MATRIX ||
+        !take_typed(&variable.body, MAT_T_UINT32, TAG_BYTES, &flags) ||
+        !take_dimensions(&variable.body, &cells) ||
+        !take_typed(&variable.body, MAT_T_INT8, 1, &name))
+        return false;
+    uint32_t class = word_at(flags, 0) & 0xff;
+    bool is_plain = class >= MAT_C_SPARSE && !(word_at(flags, 0) & MAT_F_LOGICAL);
+    if (!is_plain)
+        g_ptr_array_add(skipped, g_strndup(name.data, name.size));
+    return !is_plain;
+}
+
+static bool refuse_variable(int number, GError **error)
+{
+    return FAIL(error, "the file is damaged: variable %d does not hold what it claims", number);
+}
+
+/* Puts `count` bytes in the place of the variable at `start`. */
+static bool mend(const buffer *contents, const char *start, const char *bytes, size_t count,
+                 buffer *mended, GError **error)
+{
+    size_t before = mended->size == 0 ? (size_t)(start - contents->data) : 0;
+    return buffer_append(mended, contents->data, before, error) &&
+           buffer_append(mended, bytes, count, error);
+}
+
+bool mat_check(const buffer *contents, buffer *mended, GPtrArray *skipped, GError **error)
 {
     bool is_big = contents->data[MAT_HEADER_BYTES - 1] == 'I';
     span rest = {contents->data + MAT_HEADER_BYTES, contents->size - MAT_HEADER_BYTES,
                  is_big != (G_BYTE_ORDER == G_BIG_ENDIAN)};
     for (int number = 1; rest.size > 0; number++) {
+        const char *start = rest.data;
         element variable;
         if (!take_element(&rest, &variable))
             return FAIL(error, "the file is truncated in variable %d", number);
         g_auto(buffer) unpacked = {0};
+        bool lacks_end = false;
         if (variable.type == MAT_T_COMPRESSED) {
-            if (!unpack(variable.body, &unpacked, error))
+            if (!unpack(variable.body, &unpacked, &lacks_end, error))
                 return false;
             variable = unpacked_element((span){unpacked.data, unpacked.size, rest.swapped});
         }
-        if (variable.type != MAT_T_MATRIX || !check_variable(variable.body))
-            return FAIL(error, "the file is damaged: variable %d does not hold what it claims",
-                        number);
+        bool is_sound = variable.type == MAT_T_MATRIX && check_variable(variable.body);
+        span kept = {start, is_sound ? (size_t)(rest.data - start) : 0, rest.swapped};
+        if (is_sound && lacks_end)
+            kept = (span){unpacked.data, unpacked.size, rest.swapped};
+        if (!is_sound && !skip(variable, skipped))
+            return refuse_variable(number, error);
+        if ((!is_sound || lacks_end || mended->size > 0) &&
+            !mend(contents, start, kept.data, kept.size, mended, error))
+            return false;
     }
-    return true;
+    return mended->size != MAT_HEADER_BYTES || refuse_variable(1, error);
 }

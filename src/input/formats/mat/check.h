@@ -7,7 +7,12 @@
 
 #define MAT_HEADER_BYTES 128
 
-/* Whether every variable holds the data that it claims. `contents` has a whole header. */
-bool mat_check(const buffer *contents, GError **error);
+/* Whether the variables hold the data that they claim. `contents` has a whole header.
+ *
+ * Two faults of real writers are mended, and `mended`, which otherwise stays empty, then gets the
+ * file that libmatio should see. A packed variable that lacks only the end of its stream is
+ * unpacked. A faulty one that is no plain matrix, as some masks and text from Octave are, is left
+ * out, and its name is added to `skipped`. */
+bool mat_check(const buffer *contents, buffer *mended, GPtrArray *skipped, GError **error);
 
 #endif

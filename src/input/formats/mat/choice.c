@@ -135,6 +135,20 @@ static bool read_labels_alone(chooser *self, GError **error)
     return add_labels(self, labels, error);
 }
 
+static void warn_of_unread_labels(const chooser *self)
+{
+    for (guint i = 0; i < self->file->variables->len; i++) {
+        const mat_variable *variable = variable_at(self->file->variables, i);
+        bool holds_numbers =
+            mat_is_matrix(variable->value) ||
+            (mat_cell_count(variable->value) > 0 && mat_is_matrix(mat_cell(variable->value, 0)));
+        if (name_suggests_labels(variable->name) && !holds_numbers && !holds_labels(self, variable))
+            reader_warn(self->input,
+                        "%s was ignored, as it is in no form that labels are read from",
+                        variable->name);
+    }
+}
+
 static bool read_labels_of_views(chooser *self, GError **error)
 {
     const input_options *options = self->input->options;
@@ -156,6 +170,8 @@ static bool read_labels_of_views(chooser *self, GError **error)
     if (other && name_suggests_labels(other->name))
         reader_warn(self->input, "%s was ignored, as it has %" PRId64 " labels for %zu samples",
                     other->name, other->matrix.rows, self->best.samples);
+    if (!labels)
+        warn_of_unread_labels(self);
     return !labels || is_open || add_labels(self, labels, error);
 }
 

@@ -3,12 +3,13 @@
 #define INPUT_FORMATS_MAT_LOAD_H
 
 #include "input/formats/mat/variables.h"
+#include "input/reader/file.h"
 
-/* Through libmatio, once mat_check has passed the file. */
-bool mat_load_version_5(mat_file *file, const char *path, GError **error);
+/* Through libmatio, which is shown only the variables that mat_check has passed. */
+bool mat_load_version_5(mat_file *variables, input_file *file, GError **error);
 
 /* Through libhdf5. libmatio finds no variables in the files that h5py writes, follows references
  * without end, and allocates whatever a file claims. */
-bool mat_load_version_73(mat_file *file, const char *path, GError **error);
+bool mat_load_version_73(mat_file *variables, const input_file *file, GError **error);
 
 #endif

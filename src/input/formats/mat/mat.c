@@ -25,21 +25,13 @@ static bool is_mat(const input_file *file)
     return has_version(file, VERSION_5) || has_version(file, VERSION_73);
 }
 
-static bool load(input_file *file, mat_file *variables, GError **error)
-{
-    if (has_version(file, VERSION_73))
-        return mat_load_version_73(variables, file->path, error);
-    if (!file_read_binary(file, error) || !mat_check(&file->bytes, error))
-        return false;
-    buffer_clear(&file->bytes);
-    return mat_load_version_5(variables, file->path, error);
-}
-
 static bool read_mat(reader *input, input_file *file, GError **error)
 {
     mat_file variables;
     mat_file_init(&variables);
-    bool done = file_check_plain(file, "a .mat file", error) && load(file, &variables, error) &&
+    bool done = file_check_plain(file, "a .mat file", error) &&
+                (has_version(file, VERSION_5) ? mat_load_version_5(&variables, file, error)
+                                              : mat_load_version_73(&variables, file, error)) &&
                 mat_choose_tables(input, &variables, error);
     mat_file_clear(&variables);
     return done;

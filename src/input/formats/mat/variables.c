@@ -8,7 +8,7 @@ enum {
     MAX_LISTED_ENTRIES = 6
 };
 
-static element_type type_of(const matvar_t *value)
+element_type mat_element_type(const matvar_t *value)
 {
     static const char kinds[] = {
         [MAT_T_INT8] = 'i',   [MAT_T_INT16] = 'i',  [MAT_T_INT32] = 'i',  [MAT_T_INT64] = 'i',
@@ -33,7 +33,7 @@ bool mat_is_matrix(const matvar_t *value)
     if (!value || value->class_type < MAT_C_SPARSE || value->class_type > MAT_C_UINT64 ||
         value->rank != 2 || value->isComplex || !value->data || cell_total(value) == 0)
         return false;
-    element_type type = type_of(value);
+    element_type type = mat_element_type(value);
     return element_is_real(type) &&
            (value->class_type == MAT_C_SPARSE ||
             cell_total(value) * (double)type.size <= (double)value->nbytes);
@@ -53,7 +53,7 @@ matvar_t *mat_cell(const matvar_t *value, size_t index)
 
 double mat_number(const matvar_t *value, size_t index)
 {
-    return element_at(type_of(value), value->data, index);
+    return element_at(mat_element_type(value), value->data, index);
 }
 
 /* ---- The file ------------------------------------------------------------------------------- */
@@ -141,7 +141,7 @@ static bool copy_sparse(const matvar_t *value, bool transpose, table *view, GErr
         return false;
     for (int64_t i = 0; i < array.start_count; i++)
         array.starts[i] = sparse->jc[i];
-    element_type type = type_of(value);
+    element_type type = mat_element_type(value);
     for (int64_t i = 0; i < MIN(array.count, array.starts[array.columns]); i++) {
         array.indices[i] = (int32_t)sparse->ir[i];
         ((double *)array.values)[i] = element_at(type, sparse->data, (size_t)i);
@@ -155,7 +155,7 @@ bool mat_move_to_table(matvar_t *value, bool transpose, table *view, GError **er
 {
     if (value->class_type == MAT_C_SPARSE)
         return copy_sparse(value, transpose, view, error);
-    dense_array array = {type_of(value), value->data, (int64_t)value->dims[0],
+    dense_array array = {mat_element_type(value), value->data, (int64_t)value->dims[0],
                          (int64_t)value->dims[1], true};
     return table_set_dense(view, transpose ? dense_array_transposed(array) : array,
                            g_steal_pointer(&value->data), error);

@@ -2,6 +2,7 @@
 #ifndef INPUT_FORMATS_MAT_VARIABLES_H
 #define INPUT_FORMATS_MAT_VARIABLES_H
 
+#include "input/table/elements.h"
 #include "input/table/table.h"
 
 #include <matio.h>
@@ -14,7 +15,7 @@ typedef struct mat_variable {
 typedef struct mat_file {
     GArray *variables;     /* of mat_variable, in the file's order; a struct gives its fields */
     GPtrArray *roots;      /* what they lie in */
-    GPtrArray *unreadable; /* the names of cells and structs that could not be read */
+    GPtrArray *unreadable; /* the names of those that could not be read */
 } mat_file;
 
 void mat_file_init(mat_file *file);
@@ -33,6 +34,8 @@ bool mat_is_matrix(const matvar_t *value);
 /* The entries of a cell array; 0 for anything else. An entry may be NULL. */
 size_t mat_cell_count(const matvar_t *value);
 matvar_t *mat_cell(const matvar_t *value, size_t index);
+
+element_type mat_element_type(const matvar_t *value);
 
 /* Of a dense matrix, counted column by column. */
 double mat_number(const matvar_t *value, size_t index);

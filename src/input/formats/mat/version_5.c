@@ -1,5 +1,9 @@
 #include "input/formats/mat/load.h"
 
+#include "input/formats/mat/check.h"
+
+#include <glib/gstdio.h>
+
 /* libmatio reports to one function, without a user pointer, and may then return a success. */
 static char first_complaint[160];
 
@@ -49,7 +53,7 @@ static bool load_variables(mat_file *file, mat_t *mat, GError **error)
     return !first_complaint[0] || FAIL(error, "the file is damaged: %s", first_complaint);
 }
 
-bool mat_load_version_5(mat_file *file, const char *path, GError **error)
+static bool load_path(mat_file *file, const char *path, GError **error)
 {
     Mat_LogInitFunc("corregen", note_complaint);
     first_complaint[0] = '\0';
@@ -59,4 +63,31 @@ bool mat_load_version_5(mat_file *file, const char *path, GError **error)
     bool done = load_variables(file, mat, error);
     Mat_Close(mat);
     return done;
+}
+
+/* libmatio reads only from a path. */
+static bool load_copy(mat_file *file, buffer *bytes, GError **error)
+{
+    g_autofree char *path = NULL;
+    int descriptor = g_file_open_tmp("corregen-XXXXXX.mat", &path, error);
+    if (descriptor < 0)
+        return false;
+    g_close(descriptor, NULL);
+    bool done = g_file_set_contents_full(path, bytes->data, (gssize)bytes->size,
+                                         G_FILE_SET_CONTENTS_NONE, 0600, error);
+    buffer_clear(bytes);
+    done = done && load_path(file, path, error);
+    g_unlink(path);
+    return done;
+}
+
+bool mat_load_version_5(mat_file *variables, input_file *file, GError **error)
+{
+    g_auto(buffer) mended = {0};
+    if (!file_read_binary(file, error) ||
+        !mat_check(&file->bytes, &mended, variables->unreadable, error))
+        return false;
+    buffer_clear(&file->bytes);
+    return mended.size > 0 ? load_copy(variables, &mended, error)
+                           : load_path(variables, file->path, error);
 }

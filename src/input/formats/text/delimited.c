@@ -5,8 +5,6 @@
 
 #include <inttypes.h>
 
-static const char UTF8_MARK[] = "\357\273\277";
-
 static bool decode(const input_options *options, buffer *contents, GError **error)
 {
     const char *text = contents->data;
@@ -71,6 +69,32 @@ static void describe(sheet *self, int64_t title_lines)
         g_string_append_printf(reading, ", columns left out: %" PRId64, dropped);
 }
 
+/* Each column of vectors after the first gets a table that was read as the first one was. */
+static bool fill_views(sheet *self, GError **error)
+{
+    g_autofree char *reading = g_strdup(self->result->reading->str);
+    bool has_vectors = false;
+    for (int64_t i = 0; i < self->cells.width; i++) {
+        const column *seen = &self->columns[i];
+        if (seen->role != ROLE_FEATURE || seen->vector_length == 0)
+            continue;
+        has_vectors = true;
+        self->view = seen->view;
+        if (self->view > 0) {
+            g_autofree char *place = g_strdup_printf("%" PRId64, i);
+            self->result =
+                reader_add_table(self->input, self->has_header ? sheet_name(self, i) : place, "");
+            g_string_assign(self->result->reading, reading);
+        }
+        describe_role(self, "vectors", i);
+        if (!sheet_fill_matrix(self, error) || !sheet_fill_samples(self, error))
+            return false;
+        /* The features of a vector name no samples. */
+        self->result->id_heading = NULL;
+    }
+    return has_vectors || (sheet_fill_matrix(self, error) && sheet_fill_samples(self, error));
+}
+
 static bool read_sheet(sheet *self, buffer *contents, GError **error)
 {
     const input_options *options = self->input->options;
@@ -84,7 +108,9 @@ static bool read_sheet(sheet *self, buffer *contents, GError **error)
         !sheet_find_header(self, error) || !sheet_assign_roles(self, error))
         return false;
     describe(self, title_lines);
-    return sheet_fill_table(self, error);
+    if (self->id_column >= 0)
+        sheet_drop_rows_without_sample(self);
+    return is_view ? fill_views(self, error) : sheet_fill_samples(self, error);
 }
 
 bool delimited_read(reader *input, input_file *file, GError **error)

@@ -1,6 +1,7 @@
 #include "input/formats/text/frame.h"
 
-#include "input/formats/text/number.h"
+#include "input/formats/text/cell.h"
+#include "input/formats/text/vector.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -16,7 +17,8 @@ tally tally_of(const grid *cells, int64_t row)
     const char *cell = grid_first_cell(cells, row);
     for (int64_t i = 0; i < cells->records[row].filled; i++, cell = grid_next_cell(cell)) {
         cell_kind kind = cell_kind_of(cell);
-        sum.numbers += kind == CELL_WHOLE || kind == CELL_REAL;
+        int64_t length = vector_length(cell);
+        sum.numbers += length > 0 ? length : kind == CELL_WHOLE || kind == CELL_REAL;
         sum.texts += kind == CELL_TEXT;
     }
     return sum;
@@ -80,8 +82,19 @@ static double score_separator(const char *text, size_t size, char separator, boo
     return (double)sum.numbers / (double)MAX(sum.numbers + sum.texts, 1);
 }
 
+/* Such a file has one column, though its vectors have commas or spaces. Line 1 may be a header. */
+static bool has_bare_vectors(const char *text)
+{
+    text += strcspn(text, "\r\n");
+    text += strspn(text, "\r\n");
+    g_autofree char *second_line = g_strndup(text, strcspn(text, "\r\n"));
+    return vector_length(second_line) > 0;
+}
+
 char choose_separator(const char *text, size_t size, bool holds_labels)
 {
+    if (has_bare_vectors(text))
+        return '\t';
     size = sample_size(text, size);
     char best = ',';
     double best_score = -1;

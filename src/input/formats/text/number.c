@@ -24,32 +24,62 @@ static int copy_digits(copier *text)
     return count;
 }
 
-static bool copy_either(copier *text, char one, char other)
+/* The length of the one of `spellings` that starts the text, or 0. The list ends in NULL. */
+static size_t match(const char *text, const char *const *spellings)
 {
-    if (*text->from != one && *text->from != other)
-        return false;
-    *text->to++ = *text->from++;
-    return true;
+    for (; *spellings; spellings++)
+        if (**spellings == *text && g_str_has_prefix(text, *spellings))
+            return strlen(*spellings);
+    return 0;
 }
 
-static void skip_spaces(copier *text)
+/* Typesetting has a minus sign, and word processors put a dash or another hyphen for it. */
+static size_t minus_bytes(const char *text)
 {
-    while (*text->from == ' ')
-        text->from++;
+    static const char *const signs[] = {"\u2212", "\u2013", "\u2010", "\u2011", NULL};
+    return (unsigned char)*text < 0x80 ? *text == '-' : match(text, signs);
 }
 
-/* The other mark, or a no-break space of either width. */
+/* The no-break space, its narrow form and the thin space. */
+static size_t typeset_space_bytes(const char *text)
+{
+    static const char *const spaces[] = {"\u00a0", "\u202f", "\u2009", NULL};
+    return (unsigned char)*text < 0x80 ? 0 : match(text, spaces);
+}
+
+static const char *skip_spaces(const char *text)
+{
+    for (size_t bytes; (bytes = *text == ' ' ? 1 : typeset_space_bytes(text));)
+        text += bytes;
+    return text;
+}
+
+static void copy_sign(copier *text)
+{
+    size_t bytes = minus_bytes(text->from);
+    if (bytes > 0)
+        *text->to++ = '-';
+    text->from += bytes > 0 ? bytes : *text->from == '+';
+}
+
+/* The other mark, the Swiss apostrophe or a typeset space, if a digit follows. */
 static size_t group_separator_bytes(const char *text, char mark)
 {
-    if (*text == (mark == '.' ? ',' : '.'))
-        return 1;
-    return strncmp(text, "\302\240", 2) == 0 ? 2 : strncmp(text, "\342\200\257", 3) == 0 ? 3 : 0;
+    size_t bytes =
+        *text == (mark == '.' ? ',' : '.') || *text == '\'' ? 1 : typeset_space_bytes(text);
+    return g_ascii_isdigit(text[bytes]) ? bytes : 0;
+}
+
+/* Fortran writes D for it. Without a sign that would also read ids such as 2D4. */
+static bool starts_exponent(const char *text)
+{
+    return *text == 'e' || *text == 'E' || (*text == 'D' && (text[1] == '+' || text[1] == '-'));
 }
 
 static bool copy_number(copier *text, char mark)
 {
-    skip_spaces(text);
-    copy_either(text, '-', '+');
+    text->from = skip_spaces(text->from);
+    copy_sign(text);
     bool starts_with_zero = *text->from == '0';
     int digits = copy_digits(text);
     bool may_group = digits > 0 && digits <= GROUP_DIGITS && !starts_with_zero;
@@ -68,13 +98,14 @@ static bool copy_number(copier *text, char mark)
             return false;
         digits += decimals;
     }
-    if (digits > 0 && !is_grouped && copy_either(text, 'e', 'E')) {
-        copy_either(text, '-', '+');
+    if (digits > 0 && !is_grouped && starts_exponent(text->from)) {
+        text->from++;
+        *text->to++ = 'e';
+        copy_sign(text);
         digits = copy_digits(text);
     }
-    skip_spaces(text);
     *text->to = '\0';
-    return digits > 0 && !*text->from;
+    return digits > 0 && !*skip_spaces(text->from);
 }
 
 bool number_parse(const char *text, char mark, double *value)
@@ -91,12 +122,14 @@ bool number_parse(const char *text, char mark, double *value)
     return true;
 }
 
-cell_kind cell_kind_of(const char *text)
+bool number_is_whole(const char *text)
 {
-    if (number_parse(text, '.', NULL) || number_parse(text, ',', NULL)) {
-        bool is_whole = !text[strspn(text, " +-0123456789")] || name_is_among(text, "true false");
-        return is_whole ? CELL_WHOLE : CELL_REAL;
-    }
-    bool is_missing = !*text || name_is_among(text, "NA NaN -NaN N/A #N/A <NA> null None");
-    return is_missing ? CELL_MISSING : CELL_TEXT;
+    const char *rest = skip_spaces(text);
+    rest += minus_bytes(rest);
+    return !*skip_spaces(rest + strspn(rest, "+0123456789")) || name_is_among(text, "true false");
+}
+
+bool number_is_missing(const char *text)
+{
+    return !*skip_spaces(text) || name_is_among(text, "NA NaN -NaN N/A #N/A <NA> null None");
 }

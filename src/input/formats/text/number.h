@@ -4,17 +4,13 @@
 
 #include <stdbool.h>
 
-typedef enum cell_kind {
-    CELL_MISSING, /* empty, NA, NaN and the like */
-    CELL_WHOLE,   /* digits alone, TRUE or FALSE */
-    CELL_REAL,    /* any other number, under either mark */
-    CELL_TEXT,
-    CELL_KINDS
-} cell_kind;
-
-cell_kind cell_kind_of(const char *text);
-
 /* `mark` is '.' or ','; the other may group thousands. `value` may be NULL. */
 bool number_parse(const char *text, char mark, double *value);
+
+/* Digits alone, TRUE or FALSE. `text` is a number. */
+bool number_is_whole(const char *text);
+
+/* Empty, NA, NaN and the like. */
+bool number_is_missing(const char *text);
 
 #endif

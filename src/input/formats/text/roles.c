@@ -1,4 +1,5 @@
 /* Decides which of a table's columns hold ids, labels and features. */
+#include "input/formats/text/number.h"
 #include "input/formats/text/sheet.h"
 #include "input/table/names.h"
 
@@ -74,7 +75,7 @@ typedef struct profile {
 
 static profile profile_of(const sheet *self, int64_t index)
 {
-    profile seen = {.is_whole = true};
+    profile seen = {.is_whole = self->columns[index].vector_length == 0};
     double least = INFINITY;
     double greatest = -INFINITY;
     g_autoptr(GHashTable) texts = g_hash_table_new(g_str_hash, g_str_equal);
@@ -237,11 +238,52 @@ static void warn_of_hidden_labels(sheet *self)
 
 /* ---- The whole ------------------------------------------------------------------------------ */
 
+static void give_vectors_their_views(sheet *self)
+{
+    int views = 0;
+    int64_t beside = -1;
+    for (int64_t i = next_feature(self, 0); i >= 0; i = next_feature(self, i + 1)) {
+        if (self->columns[i].vector_length > 0)
+            self->columns[i].view = views++;
+        else if (beside < 0)
+            beside = i;
+    }
+    if (views == 0 || beside < 0)
+        return;
+    g_autofree char *place = sheet_describe_column(self, beside);
+    reader_warn(self->input,
+                "plain columns, such as %s, were read as features beside the vectors; "
+                "--drop-columns leaves them out",
+                place);
+}
+
+/* Any text beside vectors is taken for their description. Elsewhere only its name can tell it from
+ * classes or mistakes, which are refused. */
+static void drop_remarks(sheet *self)
+{
+    bool has_vectors = false;
+    for (int64_t i = next_feature(self, 0); i >= 0; i = next_feature(self, i + 1))
+        has_vectors = has_vectors || self->columns[i].vector_length > 0;
+    for (int64_t i = next_feature(self, 0); self->has_header && i >= 0;
+         i = next_feature(self, i + 1)) {
+        const int64_t *kinds = self->columns[i].kinds;
+        bool is_remark =
+            name_means_remarks(sheet_name(self, i)) || (has_vectors && kinds[CELL_TEXT] > 0);
+        if (!is_remark || kinds[CELL_WHOLE] + kinds[CELL_REAL] > 0)
+            continue;
+        self->columns[i].role = ROLE_DROPPED;
+        g_autofree char *place = sheet_describe_column(self, i);
+        reader_warn(self->input, "%s holds no numbers and was left out", place);
+    }
+}
+
 static bool finish_view(sheet *self, GError **error)
 {
+    drop_remarks(self);
     if (sheet_count_features(self) == 0)
         return FAIL(error, "no data: no column of numbers is left besides ids, labels and dropped "
                            "columns");
+    give_vectors_their_views(self);
     if (self->id_column < 0 && !self->input->options->id_column)
         warn_of_hidden_ids(self);
     if (self->label_column < 0)

@@ -1,5 +1,7 @@
 #include "input/formats/text/sheet.h"
 
+#include "input/formats/text/vector.h"
+
 #include <inttypes.h>
 
 bool sheet_survey(sheet *self, GError **error)
@@ -16,8 +18,11 @@ bool sheet_survey(sheet *self, GError **error)
         const char *cell = grid_first_cell(cells, row);
         for (int64_t i = 0; i < cells->width; i++, cell = grid_next_cell(cell)) {
             column *seen = &self->columns[i];
+            if (seen->vector_length == 0)
+                seen->vector_length = vector_length(cell);
             if (!seen->top) {
-                *seen = (column){.top = cell, .is_empty = !*cell};
+                seen->top = cell;
+                seen->is_empty = !*cell;
                 continue;
             }
             seen->kinds[cell_kind_of(cell)]++;
@@ -76,4 +81,11 @@ char *sheet_describe_cell(const sheet *self, int64_t row, int64_t index)
     g_autofree char *place = describe(self, lines ? row + self->has_header : index, index);
     return g_strdup_printf("line %" PRId64 ", %s",
                            lines ? lines[index] : self->cells.records[row].line, place);
+}
+
+bool sheet_refuse_cell(const sheet *self, int64_t row, int64_t index, const char *fault,
+                       GError **error)
+{
+    g_autofree char *place = sheet_describe_cell(self, row, index);
+    return FAIL(error, "%s: \"%.40s\" %s", place, grid_cell(&self->cells, row, index), fault);
 }

@@ -2,8 +2,8 @@
 #ifndef INPUT_FORMATS_TEXT_SHEET_H
 #define INPUT_FORMATS_TEXT_SHEET_H
 
+#include "input/formats/text/cell.h"
 #include "input/formats/text/grid.h"
-#include "input/formats/text/number.h"
 #include "input/reader/reader.h"
 
 typedef enum column_role {
@@ -17,6 +17,8 @@ typedef enum column_role {
 typedef struct column {
     const char *top;           /* its cell in the first row that is not blank */
     int64_t kinds[CELL_KINDS]; /* how many cells below that are of each kind */
+    int64_t vector_length;     /* of the first vector that it holds, or 0 */
+    int view; /* 0, but each column of vectors after the first is a view of its own */
     bool top_recurs;
     bool is_empty;
     column_role role;
@@ -24,7 +26,8 @@ typedef struct column {
 
 typedef struct sheet {
     reader *input;
-    table *result;
+    table *result; /* of the view that is being filled */
+    int view;
     grid cells; /* without the header, once that is found */
     char separator;
     column *columns;
@@ -44,9 +47,17 @@ int64_t sheet_count_features(const sheet *self);
 char *sheet_describe_cell(const sheet *self, int64_t row, int64_t index);
 char *sheet_describe_column(const sheet *self, int64_t index);
 
+/* Sets an error that says where the cell is, what it holds and its fault. Returns false. */
+bool sheet_refuse_cell(const sheet *self, int64_t row, int64_t index, const char *fault,
+                       GError **error);
+
 /* The steps after the survey, in order. */
 bool sheet_find_header(sheet *self, GError **error);
 bool sheet_assign_roles(sheet *self, GError **error);
-bool sheet_fill_table(sheet *self, GError **error);
+void sheet_drop_rows_without_sample(sheet *self);
+
+/* These two fill the result, once for each view. */
+bool sheet_fill_matrix(sheet *self, GError **error);
+bool sheet_fill_samples(sheet *self, GError **error);
 
 #endif

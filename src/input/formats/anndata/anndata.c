@@ -1,0 +1,240 @@
+#include "input/formats/anndata/anndata.h"
+
+#include "input/formats/anndata/frame.h"
+#include "input/table/headings.h"
+#include "input/table/labels.h"
+#include "input/table/names.h"
+
+typedef struct anndata {
+    reader *input;
+    const char *format;
+    handle group;
+    const char *modality; /* NULL at the file's root */
+} anndata;
+
+/* `path` is within the AnnData, or NULL for its X. */
+static table *add_table(const anndata *self, const char *path)
+{
+    g_autofree char *part = self->modality ? g_strjoin("/", self->modality, path, NULL) : NULL;
+    return reader_add_table(self->input, part ? part : path, self->format);
+}
+
+/* ---- Samples -------------------------------------------------------------------------------- */
+
+static bool has_column(handle obs, const char *name)
+{
+    g_auto(GStrv) names = frame_column_names(obs);
+    return name && g_strv_contains((const char *const *)names, name);
+}
+
+static bool read_ids(const anndata *self, table *result, GError **error)
+{
+    if (reader_skips_ids(self->input))
+        return true;
+    g_auto(handle) obs = frame_open(self->group, "obs", error);
+    if (obs < 0)
+        return false;
+    const char *column = self->input->options->id_column;
+    if (has_column(obs, column))
+        reader_mark_found(self->input, "--id-column", column);
+    else
+        column = NULL;
+    g_string_append_printf(result->reading, ", ids in obs%s%s", column ? "/" : "_names",
+                           column ? column : "");
+    g_auto(GStrv) ids = frame_read_texts(obs, column, error);
+    return (ids && table_set_ids(result, ids, error)) || FAIL_WITHIN(error, "obs");
+}
+
+/* The one of --label-column, or, in the file of --labels, one with a name like "label". */
+static char *find_label_column(const anndata *self, handle obs)
+{
+    const char *asked = self->input->options->label_column;
+    g_auto(GStrv) names = frame_column_names(obs);
+    reader_offer(self->input, "--label-column", names);
+    for (char **name = names; *name; name++)
+        if (asked ? g_str_equal(*name, asked)
+                  : self->input->wants_labels && name_suggests_labels(*name))
+            return g_strdup(*name);
+    return NULL;
+}
+
+/* Sets `*found` if obs has the labels, which then get a table. */
+static bool add_labels(const anndata *self, bool *found, GError **error)
+{
+    g_auto(handle) obs = H5Oopen(self->group, "obs", H5P_DEFAULT);
+    g_autofree char *column = find_label_column(self, obs);
+    if (!column)
+        return true;
+    *found = true;
+    reader_mark_found(self->input, "--label-column", column);
+    g_auto(GStrv) texts = frame_read_texts(obs, column, error);
+    if (!texts)
+        return FAIL_WITHIN(error, "obs");
+    g_autofree char *path = g_strconcat("obs/", column, NULL);
+    table *labels = add_table(self, path);
+    if (!table_start_labels(labels, g_strv_length(texts), error))
+        return false;
+    for (int64_t row = 0; row < labels->matrix.rows; row++)
+        if (!table_set_label(labels, row, texts[row], error))
+            return FAIL_WITHIN(error, path);
+    return (texts[0] || FAIL(error, "%s is empty", path)) && read_ids(self, labels, error);
+}
+
+static bool check_labels_found(const reader *input, bool found, GError **error)
+{
+    const char *offers = g_hash_table_lookup(input->offers, "--label-column");
+    return found || !input->wants_labels ||
+           FAIL(error, "name the column of classes with --label-column; obs has %.400s",
+                offers ? offers : "none");
+}
+
+/* ---- Views ---------------------------------------------------------------------------------- */
+
+static bool read_matrix(handle element, table *view, GError **error)
+{
+    if (!hdf5_is_group(element))
+        return hdf5_read_dense(element, view, error);
+    g_autofree char *encoding = hdf5_attribute_text(element, "encoding-type");
+    if (g_str_equal(encoding, "dataframe"))
+        return frame_read_matrix(element, view, error);
+    if (!name_is_among(encoding, "csr_matrix csc_matrix"))
+        return FAIL(error, "its encoding-type \"%.40s\" is not that of a matrix", encoding);
+    int64_t shape[2];
+    if (!hdf5_attribute_numbers(element, "shape", shape, 2))
+        return FAIL(error, "it has no shape");
+    g_auto(sparse_array) array = {
+        .rows = shape[0], .columns = shape[1], .column_major = g_str_equal(encoding, "csc_matrix")};
+    return hdf5_read_sparse(element, &array, error) && table_set_sparse(view, &array, error);
+}
+
+static bool read_features(const anndata *self, const char *path, table *view, GError **error)
+{
+    g_auto(handle) var = frame_open(self->group, path, error);
+    if (var < 0)
+        return false;
+    g_auto(GStrv) names = frame_read_texts(var, NULL, error);
+    return (names && table_set_features(view, names, error)) || FAIL_WITHIN(error, path);
+}
+
+/* `var` is the frame that names the matrix's columns, or NULL. */
+static bool add_view(const anndata *self, const char *path, const char *var, GError **error)
+{
+    g_auto(handle) element = hdf5_member(self->group, path, error);
+    if (element < 0)
+        return false;
+    table *view = add_table(self, g_str_equal(path, "X") ? NULL : path);
+    if (!read_matrix(element, view, error))
+        return FAIL_WITHIN(error, path);
+    return read_ids(self, view, error) && (!var || read_features(self, var, view, error));
+}
+
+/* An option that names matrices, and the group that they are in. */
+typedef struct shelf {
+    const char *option;
+    const char *list;
+    const char *group;
+    bool has_features; /* whether its matrices have the columns of X */
+} shelf;
+
+/* "X" and "raw" count as layers, unless there are real ones of those names. */
+static bool add_if_present(const anndata *self, shelf where, const char *name, GError **error)
+{
+    g_autofree char *member = g_strjoin("/", where.group, name, NULL);
+    const char *path = member;
+    const char *var = where.has_features ? "var" : NULL;
+    if (var && !hdf5_has(self->group, member) && g_str_equal(name, "X"))
+        path = "X";
+    if (var && !hdf5_has(self->group, member) && g_str_equal(name, "raw")) {
+        path = "raw/X";
+        var = "raw/var";
+    }
+    if (!*name || !hdf5_has(self->group, path))
+        return true;
+    reader_mark_found(self->input, where.option, name);
+    return add_view(self, path, var, error);
+}
+
+static bool add_views(const anndata *self, GError **error)
+{
+    reader *input = self->input;
+    const shelf shelves[] = {{"--layer", input->options->layers, "layers", true},
+                             {"--obsm", input->options->obsm, "obsm", false}};
+    guint earlier = input->tables->len;
+    for (size_t i = 0; i < G_N_ELEMENTS(shelves); i++) {
+        g_auto(GStrv) members = hdf5_members(self->group, shelves[i].group, NULL);
+        reader_offer(input, shelves[i].option, members);
+        g_auto(GStrv) names = g_strsplit(shelves[i].list ? shelves[i].list : "", ",", -1);
+        for (char **name = names; *name; name++)
+            if (!add_if_present(self, shelves[i], *name, error))
+                return false;
+    }
+    if (input->tables->len > earlier)
+        return true;
+    if (!hdf5_has(self->group, "X"))
+        return FAIL(error, "it has no X; name a matrix that it has with --layer or --obsm");
+    if (shelves[0].list || shelves[1].list)
+        reader_warn(input, "%s has nothing that --layer or --obsm names, so its X was read",
+                    self->modality ? self->modality : "it");
+    return add_view(self, "X", "var", error);
+}
+
+/* ---- .h5ad ---------------------------------------------------------------------------------- */
+
+static bool is_anndata(const input_file *file)
+{
+    return hdf5_file_has(file, "obs") || hdf5_file_has(file, "var");
+}
+
+static bool read_anndata(reader *input, input_file *file, GError **error)
+{
+    g_auto(handle) root = hdf5_open(file, error);
+    anndata whole = {input, "AnnData", root, NULL};
+    bool found = false;
+    return root >= 0 && (input->wants_labels || add_views(&whole, error)) &&
+           add_labels(&whole, &found, error) && check_labels_found(input, found, error);
+}
+
+const file_format anndata_format = {
+    .recognises = is_anndata,
+    .read = read_anndata,
+    .extension = ".h5ad",
+    .mismatch = "truncated, or not AnnData: it lacks HDF5's signature",
+};
+
+/* ---- .h5mu ---------------------------------------------------------------------------------- */
+
+static bool is_mudata(const input_file *file)
+{
+    return hdf5_file_has(file, "mod");
+}
+
+/* Labels in the obs that the modalities share go before those in their own. */
+static bool read_mudata(reader *input, input_file *file, GError **error)
+{
+    g_auto(handle) root = hdf5_open(file, error);
+    bool are_shared = false;
+    if (root < 0 || !add_labels(&(anndata){input, "MuData", root, NULL}, &are_shared, error))
+        return false;
+    g_auto(GStrv) names = hdf5_members(root, "mod", "mod-order");
+    if (!names[0])
+        return FAIL(error, "no data: it has no modalities");
+    bool found = are_shared;
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_strconcat("mod/", *name, NULL);
+        g_auto(handle) group = hdf5_member(root, path, error);
+        if (group < 0)
+            return false;
+        anndata modality = {input, "MuData", group, *name};
+        if ((!input->wants_labels && !add_views(&modality, error)) ||
+            (!are_shared && !add_labels(&modality, &found, error)))
+            return FAIL_WITHIN(error, path);
+    }
+    return check_labels_found(input, found, error);
+}
+
+const file_format mudata_format = {
+    .recognises = is_mudata,
+    .read = read_mudata,
+    .extension = ".h5mu",
+    .mismatch = "truncated, or not MuData: it lacks HDF5's signature",
+};

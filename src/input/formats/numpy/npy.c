@@ -1,0 +1,27 @@
+#include "input/formats/numpy/numpy.h"
+
+#include "input/formats/numpy/array.h"
+
+static bool is_npy(const input_file *file)
+{
+    return file_starts_with(file, NPY_SIGNATURE);
+}
+
+static bool read_npy(reader *input, input_file *file, GError **error)
+{
+    npy_array array;
+    if (!file_read_binary(file, error) || !npy_parse_header(&file->bytes, &array, error) ||
+        !npy_check_length(&file->bytes, &array, error))
+        return false;
+    table *result = reader_add_table(input, NULL, ".npy");
+    return input->wants_labels
+               ? npy_fill_labels(&array, result, error)
+               : npy_fill_view(&array, &file->bytes, input->options->transpose, result, error);
+}
+
+const file_format npy_format = {
+    .recognises = is_npy,
+    .read = read_npy,
+    .extension = ".npy",
+    .mismatch = "not a .npy file: it lacks NumPy's signature",
+};
