@@ -173,6 +173,56 @@ START_TEST(norm_backward)
 }
 END_TEST
 
+START_TEST(softmax_sums)
+{
+    const trial t = begin_trial(_i);
+    const float *s = guarded_floats(t.size, -1, 1);
+    const float *q = guarded_floats(t.size, 0, 1);
+    float *powers = guarded_copy(s, t.size);
+    const cg_softmax_sums sums = t.kernels->softmax_sums(powers, q, 1, 2, t.size);
+    double expected[3] = {0};
+    for (int64_t i = 0; i < t.size; i++) {
+        ASSERT_NEAR(powers[i], exp(2.0 * (s[i] - 1)), 1e-6);
+        expected[0] += powers[i];
+        expected[1] += q[i];
+        expected[2] += (double)q[i] * s[i];
+    }
+    ASSERT_NEAR(sums.powers, expected[0], 1e-5);
+    ASSERT_NEAR(sums.mass, expected[1], 1e-5);
+    ASSERT_NEAR(sums.weighted, expected[2], 1e-5);
+}
+END_TEST
+
+START_TEST(jitter_has_its_deviation)
+{
+    const trial t = begin_trial(_i);
+    const int64_t count = 5000 + t.size;
+    float *x = guarded_floats(count, 3, 3);
+    t.kernels->jitter(x, count, 0.5, (uint64_t)t.size);
+    double sum = 0;
+    double squares = 0;
+    for (int64_t i = 0; i < count; i++) {
+        sum += x[i] - 3;
+        squares += pow(x[i] - 3, 2);
+    }
+    ASSERT_NEAR(sum / (double)count, 0, 0.03);
+    ASSERT_NEAR(sqrt(squares / (double)count), 0.5, 0.02);
+}
+END_TEST
+
+START_TEST(bias_and_its_gradient)
+{
+    const trial t = begin_trial(_i);
+    const float *bias = guarded_floats(t.size, -1, 1);
+    float *rows = GUARDED(float, t.other_size *t.size);
+    float *sums = GUARDED(float, t.size);
+    t.kernels->repeat_row(rows, bias, t.other_size, t.size);
+    t.kernels->column_sums(rows, t.other_size, t.size, sums);
+    for (int64_t j = 0; j < t.size; j++)
+        ASSERT_NEAR(sums[j], (double)t.other_size * bias[j], 1e-4);
+}
+END_TEST
+
 static void check_product(trial t, int64_t rows, cg_layout layout, bool adds)
 {
     const cg_device device = {.kernels = t.kernels, .threads = 1};
@@ -213,8 +263,15 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    const TTest *tests[] = {adam,         relu,          column_moments,
-                            norm_forward, norm_backward, a_rows_product_is_the_same_alone};
+    const TTest *tests[] = {adam,
+                            relu,
+                            column_moments,
+                            norm_forward,
+                            norm_backward,
+                            softmax_sums,
+                            bias_and_its_gradient,
+                            jitter_has_its_deviation,
+                            a_rows_product_is_the_same_alone};
     Suite *suite = suite_create("layer_kernels");
     for (int i = 0; i < COUNT_OF(tests); i++)
         add_trials(suite, tests[i]);

@@ -1,6 +1,5 @@
 #include "encoder/predictor.h"
 
-#include "core/numbers.h"
 #include "kernels/products.h"
 
 #include <math.h>
@@ -37,8 +36,7 @@ void cg_predictor_initialize(int64_t dimensions, cg_random random, float *parame
 static void layer_forward(const cg_device *device, layer l, const float *parameters,
                           const float *input, int64_t rows, float *output)
 {
-    for (int64_t i = 0; i < rows; i++)
-        cg_copy(output + i * l.outputs, parameters + l.bias, l.outputs);
+    device->kernels->repeat_row(output, parameters + l.bias, rows, l.outputs);
     cg_add_stable_product(device, CG_ABT, rows, l.outputs, l.inputs, input, parameters + l.weight,
                           output);
 }
@@ -48,10 +46,7 @@ static void layer_gradient(const cg_device *device, layer l, const float *input,
 {
     cg_quick_product(device, CG_ATB, l.outputs, l.inputs, rows, output_gradient, input,
                      gradient + l.weight);
-    float *bias = gradient + l.bias;
-    cg_zero(bias, l.outputs);
-    for (int64_t i = 0; i < rows; i++)
-        device->kernels->combine(bias, 1, bias, 1, output_gradient + i * l.outputs, l.outputs);
+    device->kernels->column_sums(output_gradient, rows, l.outputs, gradient + l.bias);
 }
 
 void cg_predictor_forward(const cg_device *device, int64_t dimensions, const float *parameters,

@@ -68,6 +68,13 @@ typedef struct cg_mixture_run {
     float *shares; /* components x CG_RUN */
 } cg_mixture_run;
 
+/* What the loss needs of a row s of similarities and its row q of the posterior. */
+typedef struct cg_softmax_sums {
+    float powers;   /* of exp((s - shift) * factor) */
+    float mass;     /* of q */
+    float weighted; /* of q s */
+} cg_softmax_sums;
+
 /* out = a b, or out += a b, where out is rows x columns. */
 typedef struct cg_block_product {
     int64_t rows;
@@ -119,6 +126,15 @@ typedef struct cg_kernels {
 
     void (*adam)(const cg_adam_rule *rule, float *values, const float *gradient,
                  float *first_moment, float *second_moment, int64_t count);
+    /* Replaces s by its powers, as `exp` does. */
+    cg_softmax_sums (*softmax_sums)(float *s, const float *q, float shift, float factor,
+                                    int64_t count);
+    /* Copies `row` to each row of `out`; and its gradient, the sums of the columns of x. */
+    void (*repeat_row)(float *out, const float *row, int64_t rows, int64_t columns);
+    void (*column_sums)(const float *x, int64_t rows, int64_t columns, float *sums);
+    /* Adds noise that depends on the key and the place alone. It is a sum of four uniforms: near
+     * enough to Gaussian, and far quicker. */
+    void (*jitter)(float *x, int64_t count, double deviation, uint64_t key);
     /* x = max(x, 0) */
     void (*relu)(float *x, int64_t count);
     /* Zeroes the gradient where the output was not positive. */

@@ -9,6 +9,10 @@
 
 #include <math.h>
 
+/* Up to this inverse temperature the powers of cosines minus 1 stay far inside float32, and a row's
+ * maximum need not be found. */
+#define MOST_SHIFTED_BY_ONE 10
+
 typedef struct loss_job {
     const cg_objective *objective;
     cg_problem *problem;
@@ -24,12 +28,11 @@ static void measure_rows(void *context, int64_t begin, int64_t end, int part)
     const float inverse_temperature = (float)(1 / job->objective->settings->temperature);
     for (int64_t i = begin; i < end; i++) {
         float *s = job->problem->similarity + i * m;
-        const float *q = job->problem->shown.q + i * m;
-        cg_row_terms *row = &job->objective->rows[i];
-        row->top = kernels->maximum(s, m);
-        row->mass = kernels->sum(q, m);
-        row->weighted = kernels->dot(q, s, m);
-        row->powers = kernels->exp(s, s, (float)row->top, inverse_temperature, m);
+        const float top = inverse_temperature <= MOST_SHIFTED_BY_ONE ? 1 : kernels->maximum(s, m);
+        const cg_softmax_sums sums =
+            kernels->softmax_sums(s, job->problem->shown.q + i * m, top, inverse_temperature, m);
+        job->objective->rows[i] = (cg_row_terms){
+            .top = top, .powers = sums.powers, .mass = sums.mass, .weighted = sums.weighted};
     }
 }
 
@@ -62,9 +65,9 @@ static double matrix_softmax(cg_row_terms *rows, int64_t count, double temperatu
 {
     cg_row_terms all = {.top = -INFINITY};
     for (int64_t i = 0; i < count; i++)
-        all.top = fmax(all.top, rows[i].top);
+        all.top = rows[i].top > all.top ? rows[i].top : all.top;
     for (cg_row_terms *row = rows; row < rows + count; row++) {
-        row->gain = exp((row->top - all.top) / temperature);
+        row->gain = row->top == all.top ? 1 : exp((row->top - all.top) / temperature);
         all.powers += row->gain * row->powers;
         all.mass += row->mass;
         all.weighted += row->weighted;

@@ -51,11 +51,9 @@ static corregen_status run_encoder(const corregen_trainer *trainer, int64_t view
     const corregen_encoder_ops *ops = &v->ops;
     const int64_t width = cg_transform_outputs(v->transform);
     v->encoder.dropout = cg_step_stream(trainer, CG_RANDOM_DROPOUT, view);
-    if (settings->input_noise > 0) {
-        cg_random random = cg_step_stream(trainer, CG_RANDOM_INPUT_NOISE, view);
-        cg_random_jitter(&random, v->online_input, v->count * width, settings->input_noise,
-                         v->online_input);
-    }
+    if (settings->input_noise > 0)
+        trainer->device.kernels->jitter(v->online_input, v->count * width, settings->input_noise,
+                                        cg_step_stream(trainer, CG_RANDOM_INPUT_NOISE, view).state);
     CG_TRY(cg_callback_result(ops->momentum_update(ops->user, settings->momentum),
                               "encoder's momentum_update"));
     if (v->count == 0)

@@ -24,7 +24,7 @@ typedef struct cg_objective {
 
 /* A row's part in the loss. */
 typedef struct cg_row_terms {
-    double top;      /* its largest similarity */
+    double top;      /* no similarity of the row is larger */
     double powers;   /* the sum of exp((s - top) / temperature) */
     double mass;     /* the sum of Q */
     double weighted; /* the sum of Q s */

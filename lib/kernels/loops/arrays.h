@@ -136,7 +136,7 @@ static float exponentiate(float *out, const float *x, float shift, float factor,
     EACH_VECTOR(0, count, {
         const floats power = exponential((load(x + at, width) - shift) * factor);
         store(out + at, width, power);
-        total += width == LANES ? power : keep(lane_numbers() < (uint32_t)width, power);
+        total += keep_first(width, power);
     });
     return lane_sum(total);
 }

@@ -16,12 +16,13 @@
         .bits_below = bits_below, .scale = scale, .combine = combine, .multiply = multiply,        \
         .exp = exponentiate, .accumulate = accumulate, .adam = adam, .relu = relu,                 \
         .relu_backward = relu_backward, .column_moments = column_moments,                          \
-        .norm_forward = norm_forward, .norm_backward = norm_backward, .top_floor = top_floor,      \
-        .block_product = block_product, .sinkhorn_sweep = sinkhorn_sweep,                          \
-        .sinkhorn_divide = sinkhorn_divide, .panel_distances = panel_distances,                    \
-        .loosen_bounds = loosen_bounds, .mixture_shares = mixture_shares,                          \
-        .weighted_moments = weighted_moments, .sparse_project = sparse_project,                    \
-        .sparse_scatter = sparse_scatter                                                           \
+        .norm_forward = norm_forward, .norm_backward = norm_backward,                              \
+        .softmax_sums = softmax_sums, .repeat_row = repeat_row, .column_sums = column_sums,        \
+        .jitter = jitter, .top_floor = top_floor, .block_product = block_product,                  \
+        .sinkhorn_sweep = sinkhorn_sweep, .sinkhorn_divide = sinkhorn_divide,                      \
+        .panel_distances = panel_distances, .loosen_bounds = loosen_bounds,                        \
+        .mixture_shares = mixture_shares, .weighted_moments = weighted_moments,                    \
+        .sparse_project = sparse_project, .sparse_scatter = sparse_scatter                         \
     }
 
 #endif

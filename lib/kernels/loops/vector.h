@@ -11,23 +11,27 @@
 #if LANES == 16 && defined(__AVX512F__)
 #include <immintrin.h>
 #define NATIVE_MAX        _mm512_max_ps
+#define NATIVE_MIN        _mm512_min_ps
 #define NATIVE_SQRT       _mm512_sqrt_ps
 #define NATIVE_FMA        _mm512_fmadd_ps
 #define NATIVE_BITS(mask) _mm512_test_epi32_mask((__m512i)(mask), (__m512i)(mask))
 #elif LANES == 8 && defined(__AVX2__)
 #include <immintrin.h>
 #define NATIVE_MAX        _mm256_max_ps
+#define NATIVE_MIN        _mm256_min_ps
 #define NATIVE_SQRT       _mm256_sqrt_ps
 #define NATIVE_FMA        _mm256_fmadd_ps
 #define NATIVE_BITS(mask) _mm256_movemask_ps((__m256)(mask))
 #elif LANES == 4 && defined(__SSE2__)
 #include <emmintrin.h>
 #define NATIVE_MAX        _mm_max_ps
+#define NATIVE_MIN        _mm_min_ps
 #define NATIVE_SQRT       _mm_sqrt_ps
 #define NATIVE_BITS(mask) _mm_movemask_ps((__m128)(mask))
 #elif LANES == 4 && defined(__aarch64__)
 #include <arm_neon.h>
 #define NATIVE_MAX          vmaxq_f32
+#define NATIVE_MIN          vminq_f32
 #define NATIVE_SQRT         vsqrtq_f32
 #define NATIVE_FMA(x, y, z) vfmaq_f32(z, x, y)
 #define NATIVE_BITS(mask)   vaddvq_u32((uint32x4_t)(mask) & (uint32x4_t){1, 2, 4, 8})
@@ -112,6 +116,11 @@ INLINE floats keep(flags mask, floats x)
     return (floats)(mask & (flags)x);
 }
 
+INLINE floats keep_first(int64_t width, floats x)
+{
+    return width == LANES ? x : keep(lane_numbers() < (uint32_t)width, x);
+}
+
 INLINE floats choose(flags mask, floats yes, floats no)
 {
     return (floats)((mask & (flags)yes) | (~mask & (flags)no));
@@ -121,6 +130,11 @@ INLINE floats choose(flags mask, floats yes, floats no)
 INLINE floats larger(floats x, floats y)
 {
     return NATIVE_MAX(x, y);
+}
+
+INLINE floats smaller(floats x, floats y)
+{
+    return NATIVE_MIN(x, y);
 }
 
 INLINE floats root(floats x)
@@ -137,6 +151,11 @@ INLINE uint64_t lane_bits(flags mask)
 INLINE floats larger(floats x, floats y)
 {
     return choose(x > y, x, y);
+}
+
+INLINE floats smaller(floats x, floats y)
+{
+    return choose(x < y, x, y);
 }
 
 INLINE floats root(floats x)
@@ -178,11 +197,15 @@ INLINE float lane_sum(floats x)
 
 INLINE float lane_maximum(floats x)
 {
+#if LANES == 16 && defined(__AVX512F__)
+    return _mm512_reduce_max_ps(x);
+#else
     float largest = x[0];
     UNROLLED
     for (int lane = 1; lane < LANES; lane++)
         largest = x[lane] > largest ? x[lane] : largest;
     return largest;
+#endif
 }
 
 /* e^x = 2^n e^r with |r| <= ln(2) / 2, where the series to r^6 is within two units of float32. */
@@ -193,7 +216,7 @@ INLINE floats exponential(floats x)
     const float ln2_low = -2.12194440e-4F;
     const float rounder = 0x1.8p23F; /* adding it leaves the nearest integer in the low bits */
 
-    const floats capped = -larger(-x, splat(-88));
+    const floats capped = smaller(x, splat(88));
     const floats rounded = capped * log2_e + rounder;
     const floats n = rounded - rounder;
     const floats r = capped - n * ln2_high - n * ln2_low;
