@@ -1,21 +1,48 @@
 """What fit says about its clusters: their markers, their stability and the views' weights."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from harness import (
+    BRIEF_AUTO,
+    CLASSES,
     clusters,
+    make_counts,
     make_views,
     refusal,
     run,
+    save_cell_ranger,
     save_table,
     small,
+    summary,
     table,
 )
+
+
+@pytest.fixture(scope="module")
+def cells(tmp_path_factory):
+    """A fit of Cell Ranger's folder by the default preset."""
+    out = tmp_path_factory.mktemp("cells")
+    views, labels = make_counts()
+    folder = save_cell_ranger(out / "matrix", *views)
+    done = run("fit", folder, "-k", CLASSES, *BRIEF_AUTO, "--out", out)
+    return SimpleNamespace(out=out, labels=labels, done=done)
 
 
 def markers(folder, cluster, view):
     rows = table(folder / "markers.csv")
     return [row for row in rows if (row["cluster"], row["view"]) == (str(cluster), str(view))]
+
+
+def test_the_first_marker_names_each_cluster(cells):
+    header = (cells.out / "markers.csv").read_text().splitlines()[0]
+    assert header == "cluster,view,feature,effect,mean_inside,mean_outside"
+    for cluster in range(CLASSES):
+        (label,) = set(cells.labels[clusters(cells.out) == cluster])
+        genes, proteins = (markers(cells.out, cluster, view) for view in (0, 1))
+        assert (genes[0]["feature"], proteins[0]["feature"]) == (f"G{label}", f"P{label}")
+        assert len(genes) == 20
 
 
 def test_markers_are_cohens_d_over_the_pairs_that_hold(data, fitted):
@@ -43,6 +70,12 @@ def test_feature_names_stay_text_in_a_spreadsheet(tmp_path):
     run("fit", *files, "-k", 2, *small(epochs=1), "--out", tmp_path)
     written = {row["feature"] for row in table(tmp_path / "markers.csv")}
     assert written == {"'=1+1", "'@a", "'-CD8", *names[1]}
+
+
+def test_both_summaries_give_the_view_weights(cells):
+    weights = summary(cells.out)["view_weights"]
+    assert sum(weights) == pytest.approx(1)
+    assert f"view weights: {weights[0]:.2f}, {weights[1]:.2f}\n" in cells.done.stdout
 
 
 def test_a_weight_is_needed_for_each_view(data, tmp_path):

@@ -6,8 +6,10 @@ from harness import (
     BRIEF_AUTO,
     CLASSES,
     ROWS,
+    make_counts,
     make_views,
     run,
+    save_cell_ranger,
     save_views,
     summary,
     table,
@@ -44,3 +46,23 @@ def test_evaluate_corrupts_rows_with_missing_cells(data, with_missing_cells, tmp
         tmp_path,
     )
     assert float(table(tmp_path / "evaluation.csv")[0]["acc_mean"]) > 0.9
+
+
+@pytest.mark.parametrize("command", [["fit", "-k", CLASSES, *BRIEF_AUTO]])
+def test_rows_of_zeros_among_counts_are_absent(command, tmp_path):
+    (genes, proteins), _ = make_counts()
+    proteins[::10] = 0
+    words = [*command, save_cell_ranger(tmp_path / "matrix", genes, proteins), "--out", tmp_path]
+
+    def absent():
+        return [i for i, p in enumerate(table(tmp_path / "pairs.csv")) if p["finding"] == "absent"]
+
+    done = run(*words)
+    assert absent() == list(range(0, ROWS, 10))
+    assert [view["empty_rows"] for view in summary(tmp_path)["views"]] == [0, 30]
+    assert done.stderr.count("rows of zeros") == 1
+    assert "(the setting empty_rows): 30" in done.stderr
+
+    done = run(*words, "--set", "empty_rows=present")
+    assert absent() == []
+    assert "rows of zeros" not in done.stderr
