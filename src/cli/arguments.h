@@ -30,6 +30,7 @@ typedef struct arguments {
     gboolean quiet;
     char *preset;
     char *view_weights;
+    char *like;
     char *checkpoint;
     char *checkpoint_every;
     char *resume;

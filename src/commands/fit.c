@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 #include "output/outcome.h"
 #include "run/columns.h"
+#include "run/like.h"
 #include "run/training.h"
 
 /* Starts from zeros. */
@@ -10,12 +11,14 @@ typedef struct fitting {
     checkpoint saver;
     outcome result;
     history *past;
+    int32_t *earlier_clusters; /* by the model of --like, or NULL */
     corregen_model *model;
 } fitting;
 
 static void fitting_clear(fitting *run)
 {
     corregen_model_free(run->model);
+    g_free(run->earlier_clusters);
     g_clear_pointer(&run->past, history_free);
     outcome_clear(&run->result);
     checkpoint_clear(&run->saver);
@@ -36,7 +39,10 @@ static bool prepare(fitting *run, const arguments *args, GError **error)
         !checkpoint_check_path(&run->saver, error))
         return false;
     job_watch(work);
-    return true;
+    if (!args->like)
+        return true;
+    run->earlier_clusters = like_predict(work, error);
+    return run->earlier_clusters != NULL;
 }
 
 static bool cluster(fitting *run, corregen_trainer *trainer, GError **error)
@@ -45,7 +51,9 @@ static bool cluster(fitting *run, corregen_trainer *trainer, GError **error)
     if (!outcome_begin_clusters(&run->result, error))
         return false;
     corregen_status status = corregen_trainer_finish(trainer, &found->results, &run->model);
-    return outcome_end_clusters(&run->result, status, error);
+    if (!outcome_end_clusters(&run->result, status, error))
+        return false;
+    return !run->earlier_clusters || like_renumber(run->earlier_clusters, run->model, found, error);
 }
 
 /* The trainer, which takes most of the memory, lives only here: as long as an interrupt needs it.
@@ -84,6 +92,7 @@ const command fit_command = {
                 "  corregen fit a.npy b.npy -k auto --labels classes.csv --out results\n"
                 "  corregen fit Scene_15.mat --views 1,0 -k 15 --preset paper --out scenes\n"
                 "  corregen fit filtered_feature_bc_matrix -k 12 --view-weights 1,2 --out cells\n"
+                "  corregen fit a2.npy b2.npy -k 10 --like results/model.corregen --out refit\n"
                 "  corregen fit a.npy b.npy -k 50 --set epochs=100 --checkpoint state --out long\n"
                 "  corregen fit a.npy b.npy --resume state --out long\n",
     .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_CLUSTERS | OPTIONS_PRESET | OPTIONS_FIT,

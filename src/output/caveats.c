@@ -4,6 +4,9 @@
 
 #include <inttypes.h>
 
+/* Below this, most samples would be renamed if the numbers of --like were relied on. */
+#define LEAST_AGREEMENT 0.5
+
 void warn_about_empty_rows(job *work, const corregen_settings *settings)
 {
     for (int32_t view = 0; view < work->input->view_count; view++) {
@@ -26,6 +29,11 @@ void warn_about_clusters(job *work, const findings *found, const corregen_model_
                      "the data of the fit does not support %d clusters: it has no structure, or "
                      "another number of groups%s",
                      model->clusters, model->candidate_count > 0 ? "" : "; try -k auto");
+    if (work->args->like && found->like_agreement < LEAST_AGREEMENT)
+        console_warn(&work->out,
+                     "these clusters hardly correspond to those of %s: only %.0f%% of the samples "
+                     "have the same number in both",
+                     work->args->like, 100 * found->like_agreement);
     int64_t unclustered = findings_unclustered(found);
     if (unclustered > 0)
         console_warn(&work->out, "%" PRId64 " %s absent from every view, and so in no cluster",

@@ -88,6 +88,14 @@ static void print_view_weights(const json_t *weights)
     putchar('\n');
 }
 
+static void print_like(const json_t *like)
+{
+    if (like)
+        printf("%.1f%% of the samples have the number that %s gives them\n",
+               100 * number_at(like, "agreement"),
+               json_string_value(json_object_get(like, "model")));
+}
+
 static void print_pairs(const json_t *summary, size_t view)
 {
     double audited = number_of(summary, "audited_pairs", view);
@@ -136,6 +144,7 @@ void digest_print(const json_t *summary, const char *folder)
     print_candidates(json_object_get(summary, "cluster_candidates"));
     print_stability(json_object_get(summary, "cluster_stability"));
     print_view_weights(json_object_get(summary, "view_weights"));
+    print_like(json_object_get(summary, "like"));
     for (size_t view = 1; view < view_count(summary); view++)
         print_pairs(summary, view);
     print_faults(summary);

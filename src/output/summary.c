@@ -140,6 +140,10 @@ json_t *summarize_clusters(job *work, const findings *found, const corregen_mode
     json_object_set_new(summary, "resumed", json_boolean(work->args->resume));
     add_empty_rows(summary, work->input, model->settings);
     add_clusters(summary, found, model);
+    if (work->args->like)
+        json_object_set_new(summary, "like",
+                            json_pack("{s:o, s:o}", "model", text_json(work->args->like),
+                                      "agreement", number_json(found->like_agreement, 6)));
     add_pairs(summary, found);
     if (work->input->labels && !add_scores(summary, work, found, error))
         return NULL;

@@ -18,6 +18,7 @@ typedef struct findings {
     int32_t views;
     corregen_results results; /* `cluster` and `confidence` are NULL after an audit alone */
     corregen_markers markers; /* `count` is 0 unless they were searched for */
+    double like_agreement;    /* with --like, the share of rows that have the earlier number */
 } findings;
 
 /* The buffers for the results about pairs, and then those about clusters. */
