@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from harness import ROOT, make_views, refusal, run, save_views, small, summary
+from harness import ROOT, make_views, refusal, run, save_table, save_views, small, summary
 
 COMMANDS = ["fit", "audit", "predict", "evaluate", "inspect", "settings"]
 
@@ -113,6 +113,15 @@ def test_files_after_a_double_dash(data, tmp_path):
     done = run("inspect", "--", "-k.npy", data.files[1], cwd=tmp_path)
     assert "-k.npy" in done.stdout
     assert "300 samples in 2 views" in done.stdout
+
+
+def test_inspect_shows_the_first_names(data, tmp_path):
+    named = save_table(tmp_path / "a.csv", data.views[0][:, :2], ["CD4", "two\nlines"])
+    assert run("inspect", named, data.files[1]).stdout.splitlines()[2:5] == [
+        'samples: "s0", "s1", "s2", ...',
+        'features of view 0: "CD4", "two lines"',
+        "features of view 1: no names, so numbered from 0",
+    ]
 
 
 def test_a_folder_that_cannot_be_made(data):
