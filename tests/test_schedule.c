@@ -5,6 +5,7 @@
 #include "support/training.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     BATCH = 32,
@@ -169,6 +170,46 @@ START_TEST(the_guide_starts_from_the_mean_weight_and_then_follows_the_mixture)
 }
 END_TEST
 
+/* More rows than a mixture is fitted to, in batches that do not divide them. */
+START_TEST(equal_rows_get_equal_weights_however_late_they_come)
+{
+    const int64_t rows = 17000;
+    int64_t *repeated = SCRATCH(int64_t, rows);
+    for (int64_t i = 0; i < rows; i++)
+        repeated[i] = i % ROWS;
+    const samples *set = select_samples(make_samples(2, ROWS), repeated, rows);
+    corregen_trainer *trainer =
+        tiny_trainer(set, "batch_size=100 guide_epoch=0 marginal_momentum=0 threads=2");
+    float *weights = zeros(rows);
+    for (int epoch = 0; epoch < 2; epoch++)
+        ASSERT_OK(corregen_trainer_end_epoch(trainer));
+    ASSERT_OK(corregen_trainer_get_weights(trainer, 1, weights));
+    ck_assert_double_gt(spread_of(weights), 0);
+    ASSERT_CLOSE(weights + ROWS, weights, rows - ROWS, 1e-6);
+}
+END_TEST
+
+static corregen_status stop_at_step_two(void *calls, const char *stage, double done)
+{
+    if (strcmp(stage, "train") != 0)
+        return CORREGEN_OK;
+    const int steps = ++*(int *)calls;
+    ck_assert_double_eq_tol(done, steps * BATCH / (5.0 * ROWS), 1e-9);
+    return steps == 2 ? CORREGEN_STOPPED : CORREGEN_OK;
+}
+
+START_TEST(the_watcher_hears_of_each_step_and_can_stop_the_run)
+{
+    int calls = 0;
+    corregen_settings *settings = tiny_settings(AUTO_KERNELS, "");
+    const corregen_watcher watcher = {sizeof watcher, &calls, stop_at_step_two};
+    ASSERT_OK(corregen_settings_watch(settings, &watcher));
+    corregen_trainer *trainer = trainer_for(settings, data_of(make_samples(2, ROWS)), NULL);
+    ck_assert_int_eq(corregen_trainer_run(trainer), CORREGEN_STOPPED);
+    ck_assert_int_eq(progress_of(trainer).step, 2);
+}
+END_TEST
+
 START_TEST(uniform_marginals_never_fit_the_guide)
 {
     const samples *set = make_samples(2, ROWS);
@@ -205,9 +246,11 @@ Suite *test_suite(void)
     tcase_add_test(steps, the_rate_ramps_and_warm_up_ends);
     tcase_add_test(steps, the_host_overrides_the_schedule_until_it_gives_a_negative_value);
     tcase_add_test(steps, the_epoch_loss_is_the_mean_of_its_steps);
+    tcase_add_test(steps, the_watcher_hears_of_each_step_and_can_stop_the_run);
 
     TCase *marginals = add_case(suite, "marginals");
     tcase_add_test(marginals, the_guide_starts_from_the_mean_weight_and_then_follows_the_mixture);
+    tcase_add_test(marginals, equal_rows_get_equal_weights_however_late_they_come);
     tcase_add_test(marginals, uniform_marginals_never_fit_the_guide);
     tcase_add_test(marginals, a_marginal_is_the_batchs_slice_of_the_weights);
     return suite;

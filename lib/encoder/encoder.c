@@ -29,9 +29,9 @@ corregen_status cg_encoder_init(cg_encoder *encoder, const cg_device *device,
     return CORREGEN_OK;
 }
 
-/* The moved target waits in the gradient's memory, which is free until backward; update works it
- * out again. That costs one pass, where a second copy of the target would cost a fifth more memory.
- */
+/* The target must not change before the update. So this step's target is written to the gradient,
+ * which is unused until backward, and update computes it again: a copy would need a fifth more
+ * memory. */
 static corregen_status stage_target(void *user, double momentum)
 {
     cg_encoder *encoder = user;

@@ -58,7 +58,7 @@ void cg_mlp_forward(const cg_device *device, const cg_mlp *mlp, const float *par
                     const float *running, cg_mlp_pass *pass, const float *input, int64_t rows,
                     float *output);
 
-/* Uses the pass up. */
+/* Overwrites the pass, so each forward allows one backward. */
 void cg_mlp_backward(const cg_device *device, const cg_mlp *mlp, const float *parameters,
                      cg_mlp_pass *pass, const float *output_gradient, float *gradient);
 

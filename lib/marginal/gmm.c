@@ -51,6 +51,7 @@ void cg_gmm_allocate(cg_gmm *gmm, const cg_device *device, const cg_settings *se
     gmm->precision_panels = CG_NEW_TABLE(arena, float, padded, columns);
     gmm->precisions = CG_NEW_TABLE(arena, float, components, columns);
     gmm->log_priors = CG_NEW(arena, float, components);
+    gmm->nearest = CG_NEW(arena, int32_t, max_rows);
     cg_seeding_allocate(&gmm->seeding, max_rows, components, arena);
     gmm->parts = CG_NEW(arena, part_state, device->threads);
     for (int p = 0; gmm->parts && p < device->threads; p++) {
@@ -102,7 +103,6 @@ typedef struct pass {
     const cg_gmm *gmm;
     const cg_points *points;
     const float *pivots; /* to take moments about; NULL to classify the rows instead */
-    int32_t *component;
     float *sample_weights;
 } pass;
 
@@ -145,26 +145,39 @@ static void add_moments(const pass *job, const cg_picked_rows *rows, part_state 
     }
 }
 
+/* The sample weights still lack their components' shares. */
 static void classify(const pass *job, int64_t first, int64_t count, part_state *part)
 {
     const cg_gmm *gmm = job->gmm;
     const int64_t padded = cg_padded_centers(gmm->components);
     const double m = gmm->settings.gmm_m;
-    for (int64_t i = 0; i < count; i++) {
-        const float *r = part->responsibilities + i;
-        int32_t best = 0;
-        for (int32_t c = 1; c < gmm->components; c++)
-            best = r[(int64_t)c * CHUNK] > r[(int64_t)best * CHUNK] ? c : best;
-        part->counts[best]++;
-        if (job->component)
-            job->component[first + i] = best;
-        if (job->sample_weights) {
-            const double closeness =
-                exp(-gmm->settings.gmm_epsilon * sqrt((double)part->distances[i * padded + best]));
-            job->sample_weights[first + i] =
-                (float)(expm1(closeness * log(m)) / (m - 1) * gmm->shares[best]);
+    const double log_m = log(m);
+    float largest[CHUNK] = {0};
+    int32_t best[CHUNK] = {0};
+    for (int32_t c = 0; c < gmm->components; c++) {
+        const float *r = part->responsibilities + (int64_t)c * CHUNK;
+#pragma omp simd
+        for (int64_t i = 0; i < count; i++) {
+            const int32_t wins = -(r[i] > largest[i]);
+            best[i] = (c & wins) | (best[i] & ~wins);
+            largest[i] = r[i] > largest[i] ? r[i] : largest[i];
         }
     }
+    for (int64_t i = 0; i < count; i++) {
+        part->counts[best[i]]++;
+        gmm->nearest[first + i] = best[i];
+        if (job->sample_weights) {
+            const double distance = sqrt((double)part->distances[i * padded + best[i]]);
+            job->sample_weights[first + i] =
+                (float)(expm1(exp(-gmm->settings.gmm_epsilon * distance) * log_m) / (m - 1));
+        }
+    }
+}
+
+static void scale_by_shares(const cg_gmm *gmm, int64_t rows, float *sample_weights)
+{
+    for (int64_t i = 0; sample_weights && i < rows; i++)
+        sample_weights[i] = (float)(sample_weights[i] * gmm->shares[gmm->nearest[i]]);
 }
 
 static void pass_range(void *context, int64_t begin, int64_t end, int index)
@@ -224,7 +237,8 @@ static bool maximize(cg_gmm *gmm, int64_t rows)
     return precise;
 }
 
-corregen_status cg_gmm_fit(cg_gmm *gmm, const cg_points *points, corregen_gmm_report *report)
+corregen_status cg_gmm_fit(cg_gmm *gmm, const cg_points *points, corregen_gmm_report *report,
+                           float *sample_weights)
 {
     *report = (corregen_gmm_report){
         .weights = gmm->weights, .means = gmm->means, .variances = gmm->variances};
@@ -246,16 +260,19 @@ corregen_status cg_gmm_fit(cg_gmm *gmm, const cg_points *points, corregen_gmm_re
         report->converged = fabs(likelihood - before) < gmm->settings.gmm_tolerance;
         before = likelihood;
     }
-    report->mean_log_likelihood = run_pass((pass){.gmm = gmm, .points = points});
+    report->mean_log_likelihood = run_pass((pass){gmm, points, NULL, sample_weights});
     for (int64_t c = 0; c < gmm->components; c++)
         gmm->shares[c] = gmm->parts->counts[c] / (double)points->rows;
+    scale_by_shares(gmm, points->rows, sample_weights);
     return CORREGEN_OK;
 }
 
 void cg_gmm_predict(cg_gmm *gmm, const cg_points *points, int32_t *component, float *sample_weights)
 {
-    run_pass((pass){
-        .gmm = gmm, .points = points, .component = component, .sample_weights = sample_weights});
+    run_pass((pass){gmm, points, NULL, sample_weights});
+    scale_by_shares(gmm, points->rows, sample_weights);
+    if (component)
+        memcpy(component, gmm->nearest, (size_t)points->rows * sizeof *component);
 }
 
 float cg_mean_weight(const float *weights, int64_t count)

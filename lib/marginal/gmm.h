@@ -20,6 +20,7 @@ typedef struct cg_gmm {
     float *precisions;
     float *log_priors;         /* with each Gaussian's normalising constant */
     struct cg_gmm_part *parts; /* one for each thread */
+    int32_t *nearest;          /* each row's most probable component in the latest pass */
     cg_seeding seeding;
 } cg_gmm;
 
@@ -30,8 +31,9 @@ void cg_gmm_allocate(cg_gmm *gmm, const cg_device *device, const cg_settings *se
 void cg_gmm_reset(cg_gmm *gmm);
 void cg_gmm_seed_means(cg_gmm *gmm, const cg_points *points, cg_random random);
 
-/* Runs EM from the parameters as they stand. */
-corregen_status cg_gmm_fit(cg_gmm *gmm, const cg_points *points, corregen_gmm_report *report);
+/* Runs EM from the parameters as they stand. `sample_weights` may be NULL. */
+corregen_status cg_gmm_fit(cg_gmm *gmm, const cg_points *points, corregen_gmm_report *report,
+                           float *sample_weights);
 
 /* Either output may be NULL. */
 void cg_gmm_predict(cg_gmm *gmm, const cg_points *points, int32_t *component,

@@ -110,7 +110,7 @@ corregen_status corregen_gmm_fit(corregen_gmm *gmm, const corregen_matrix *point
     gmm->fitted = false;
     CG_TRY(start(&gmm->core, &rows, start_means, start_variances));
     corregen_gmm_report result;
-    CG_TRY(cg_gmm_fit(&gmm->core, &rows, &result));
+    CG_TRY(cg_gmm_fit(&gmm->core, &rows, &result, NULL));
     gmm->fitted = true;
     return report ? CG_EXPORT(report, &result) : CORREGEN_OK;
 }

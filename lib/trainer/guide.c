@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/numbers.h"
 #include "trainer/batch.h"
+#include "trainer/schedule.h"
 
 enum {
     MOST_FITTED_ROWS = 16384,
@@ -16,85 +17,134 @@ void cg_guide_allocate(corregen_trainer *trainer)
         trainer->callbacks.marginals || !trainer->data->presence)
         return;
     cg_arena *arena = &trainer->arena;
-    trainer->gmm_rows = cg_min(trainer->epoch_rows, MOST_FITTED_ROWS);
-    const int64_t components = cg_min(
-        settings->clusters > 0 ? settings->clusters : COMPONENTS_WITHOUT_COUNT, trainer->gmm_rows);
-    cg_gmm_allocate(&trainer->gmm, &trainer->device, settings, components, trainer->gmm_rows,
-                    settings->embedding, arena);
-    trainer->gmm_points = CG_NEW_TABLE(arena, float, trainer->gmm_rows, settings->embedding);
-    trainer->guided_rows = CG_NEW(arena, int64_t, trainer->epoch_rows);
-    trainer->fresh_weights = CG_NEW_TABLE(arena, float, trainer->data->views, trainer->epoch_rows);
+    const int64_t rows = trainer->mixture_rows = cg_min(trainer->epoch_rows, MOST_FITTED_ROWS);
+    const int64_t components =
+        cg_min(settings->clusters > 0 ? settings->clusters : COMPONENTS_WITHOUT_COUNT, rows);
+    for (int view = 0; view < trainer->data->views; view++) {
+        cg_guide *guide = &trainer->views[view].guide;
+        cg_gmm_allocate(&guide->gmm, &trainer->view_device, settings, components, rows,
+                        settings->embedding, arena);
+        guide->rows = CG_NEW(arena, int64_t, trainer->epoch_rows);
+        guide->points = CG_NEW_TABLE(arena, float, rows, settings->embedding);
+        guide->weights = CG_NEW(arena, float, trainer->epoch_rows);
+    }
 }
 
-/* Fills gmm_points with unit(g(f'(x))) of the rows. */
-static corregen_status predict_rows(corregen_trainer *trainer, int view, const int64_t *rows,
-                                    int64_t count)
+/* Places `first` to before `end` in each view's list of rows. */
+typedef struct run {
+    corregen_trainer *trainer;
+    int64_t first;
+    int64_t end;
+} run;
+
+static int64_t run_length(const run *r, const cg_guide *guide)
 {
+    return cg_max(0, cg_min(r->end, guide->count) - r->first);
+}
+
+/* The message of a failure on another thread is lost, and the only failure is an overflow. */
+static corregen_status for_each_guide(run *r, cg_task *task)
+{
+    const corregen_trainer *trainer = r->trainer;
+    cg_for_each_view(trainer, task, r);
+    for (int view = 0; view < trainer->data->views; view++)
+        if (trainer->views[view].guide.status != CORREGEN_OK)
+            return CG_FAIL(CORREGEN_ERROR_NUMERIC, "the mixture of view %d is not finite", view);
+    return CORREGEN_OK;
+}
+
+/* From the fetched rows to their points, unit(g(f'(x))). */
+static corregen_status embed_batch(const run *batch, int view)
+{
+    const corregen_trainer *trainer = batch->trainer;
     cg_view_state *v = &trainer->views[view];
     const cg_network network = cg_trainer_network(trainer, view);
     const cg_network_scratch scratch = {&v->encoder.pass[CORREGEN_TARGET], v->hidden};
-    for (int64_t first = 0; first < count; first += trainer->max_batch) {
-        const int64_t size = cg_min(trainer->max_batch, count - first);
-        CG_TRY(cg_fetch_rows(trainer, view, rows + first, size));
-        CG_TRY(cg_network_embed(&trainer->device, &network, &scratch, v->target_input, size,
-                                v->z.raw, trainer->gmm_points + first * network.dimensions));
-    }
-    return CORREGEN_OK;
+    float *points = v->guide.points + batch->first % trainer->mixture_rows * network.dimensions;
+    return cg_network_embed(&trainer->view_device, &network, &scratch, v->target_input,
+                            run_length(batch, &v->guide), v->z.raw, points);
 }
 
-/* The epoch's rows that have the view; none if they are too few to fit a mixture to. */
-static int64_t list_guided_rows(const corregen_trainer *trainer, int view)
+static void embed_built_in(void *context, int64_t view, int worker)
 {
-    const int64_t count = cg_data_keep_present(trainer->data, view, trainer->order,
-                                               trainer->epoch_rows, trainer->guided_rows);
-    return count < trainer->gmm.components ? 0 : count;
+    (void)worker;
+    const run *batch = context;
+    cg_view_state *v = &batch->trainer->views[view];
+    if (!v->hosts_encoder)
+        v->guide.status = embed_batch(batch, (int)view);
 }
 
-/* The rows are in random order, so the first of them are a fair sample to fit the mixture to. */
-static corregen_status weigh_view(corregen_trainer *trainer, int view, float *fresh)
+static corregen_status embed_run(const run *r)
 {
-    const cg_settings *settings = cg_trainer_values(trainer);
-    const int64_t count = list_guided_rows(trainer, view);
-    for (int64_t first = 0; first < count; first += trainer->gmm_rows) {
-        const cg_points points = {trainer->gmm_points, cg_min(trainer->gmm_rows, count - first),
-                                  settings->embedding};
-        CG_TRY(predict_rows(trainer, view, trainer->guided_rows + first, points.rows));
-        if (first == 0) {
-            const cg_random epoch =
-                cg_random_stream((uint64_t)settings->seed, CG_RANDOM_GMM, trainer->position.epoch);
-            corregen_gmm_report report;
-            cg_gmm_reset(&trainer->gmm);
-            cg_gmm_seed_means(&trainer->gmm, &points, cg_random_branch(epoch, view));
-            CG_TRY(cg_gmm_fit(&trainer->gmm, &points, &report));
+    corregen_trainer *trainer = r->trainer;
+    for (int64_t first = r->first; first < r->end; first += trainer->max_batch) {
+        run batch = {trainer, first, cg_min(first + trainer->max_batch, r->end)};
+        CG_TRY(cg_report_steps(trainer));
+        for (int view = 0; view < trainer->data->views; view++) {
+            const cg_guide *guide = &trainer->views[view].guide;
+            CG_TRY(cg_fetch_rows(trainer, view, guide->rows + first, run_length(&batch, guide)));
+            if (trainer->views[view].hosts_encoder)
+                CG_TRY(embed_batch(&batch, view));
         }
-        cg_gmm_predict(&trainer->gmm, &points, NULL, fresh + first);
+        CG_TRY(for_each_guide(&batch, embed_built_in));
     }
     return CORREGEN_OK;
 }
 
-static void store_weights(corregen_trainer *trainer, int view, const float *fresh)
+/* The rows are in random order, so the first run is a fair sample to fit the mixture to. */
+static void weigh_run(void *context, int64_t view, int worker)
+{
+    (void)worker;
+    const run *r = context;
+    const cg_settings *settings = cg_trainer_values(r->trainer);
+    cg_guide *guide = &r->trainer->views[view].guide;
+    const cg_points points = {guide->points, run_length(r, guide), settings->embedding};
+    if (points.rows == 0)
+        return;
+    if (r->first > 0) {
+        cg_gmm_predict(&guide->gmm, &points, NULL, guide->weights + r->first);
+        return;
+    }
+    const cg_random epoch =
+        cg_random_stream((uint64_t)settings->seed, CG_RANDOM_GMM, r->trainer->position.epoch);
+    corregen_gmm_report report;
+    cg_gmm_reset(&guide->gmm);
+    cg_gmm_seed_means(&guide->gmm, &points, cg_random_branch(epoch, view));
+    guide->status = cg_gmm_fit(&guide->gmm, &points, &report, guide->weights);
+}
+
+static void store_weights(const corregen_trainer *trainer, const cg_guide *guide, float *stored)
 {
     const cg_settings *settings = cg_trainer_values(trainer);
-    const int64_t count = list_guided_rows(trainer, view);
-    float *stored = trainer->views[view].weights;
     if (trainer->position.epoch > settings->guide_epoch) {
-        for (int64_t i = 0; i < count; i++)
-            stored[trainer->guided_rows[i]] =
-                cg_moved_weight(settings, stored[trainer->guided_rows[i]], fresh[i]);
-    } else if (count > 0) {
-        cg_fill(stored, trainer->data->rows, cg_mean_weight(fresh, count));
+        for (int64_t i = 0; i < guide->count; i++)
+            stored[guide->rows[i]] =
+                cg_moved_weight(settings, stored[guide->rows[i]], guide->weights[i]);
+    } else if (guide->count > 0) {
+        cg_fill(stored, trainer->data->rows, cg_mean_weight(guide->weights, guide->count));
     }
 }
 
 corregen_status cg_guide_refit(corregen_trainer *trainer)
 {
-    if (!trainer->gmm_points || trainer->position.epoch < cg_trainer_values(trainer)->guide_epoch)
+    if (trainer->mixture_rows == 0 ||
+        trainer->position.epoch < cg_trainer_values(trainer)->guide_epoch)
         return CORREGEN_OK;
-    /* All views first, so that a failure stores nothing and the call can be repeated. */
-    for (int view = 0; view < trainer->data->views; view++)
-        CG_TRY(weigh_view(trainer, view, trainer->fresh_weights + view * trainer->epoch_rows));
-    for (int view = 0; view < trainer->data->views; view++)
-        store_weights(trainer, view, trainer->fresh_weights + view * trainer->epoch_rows);
+    for (int view = 0; view < trainer->data->views; view++) {
+        cg_guide *guide = &trainer->views[view].guide;
+        const int64_t present = cg_data_keep_present(trainer->data, view, trainer->order,
+                                                     trainer->epoch_rows, guide->rows);
+        guide->count = present < guide->gmm.components ? 0 : present;
+        guide->status = CORREGEN_OK;
+    }
+    for (int64_t first = 0; first < trainer->epoch_rows; first += trainer->mixture_rows) {
+        run r = {trainer, first, cg_min(first + trainer->mixture_rows, trainer->epoch_rows)};
+        CG_TRY(embed_run(&r));
+        CG_TRY(for_each_guide(&r, weigh_run));
+    }
+    /* Only now, so that a failure stores nothing and the call can be repeated. */
+    for (cg_view_state *v = trainer->views; v < trainer->views + trainer->data->views; v++)
+        store_weights(trainer, &v->guide, v->weights);
     return CORREGEN_OK;
 }
 

@@ -99,7 +99,7 @@ corregen_status cg_networks_forward(corregen_trainer *trainer)
     for (int view = 0; view < trainer->data->views; view++)
         if (trainer->views[view].hosts_encoder)
             CG_TRY(run_hosts_encoder(trainer, view));
-    cg_for_each_view(trainer, forward_view);
+    cg_for_each_view(trainer, forward_view, trainer);
     return CORREGEN_OK;
 }
 
@@ -138,7 +138,7 @@ static void backward_view(void *context, int64_t view, int worker)
 
 void cg_networks_backward(corregen_trainer *trainer)
 {
-    cg_for_each_view(trainer, backward_view);
+    cg_for_each_view(trainer, backward_view, trainer);
 }
 
 corregen_status cg_host_encoders_backward(const corregen_trainer *trainer)
@@ -176,6 +176,6 @@ corregen_status cg_networks_update(corregen_trainer *trainer, double rate)
         if (v->hosts_encoder && v->count > 0)
             CG_TRY(cg_callback_result(v->ops.update(v->ops.user, rate), "encoder's update"));
     trainer->position.rate = rate;
-    cg_for_each_view(trainer, update_view);
+    cg_for_each_view(trainer, update_view, trainer);
     return CORREGEN_OK;
 }

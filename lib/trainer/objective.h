@@ -9,7 +9,7 @@ typedef struct cg_problem {
     corregen_posterior shown; /* the part that a host may see */
     int32_t *pairs;           /* each query's given key, or -1 */
     float *trust;             /* from 0 to 1: how far each query's given pair counts */
-    float *similarity;        /* rows x columns; the M-step uses it up */
+    float *similarity;        /* rows x columns; the M-step overwrites it */
 } cg_problem;
 
 /* What solving problems needs, one at a time. */

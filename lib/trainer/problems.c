@@ -108,7 +108,7 @@ static corregen_status ask_host(const corregen_trainer *trainer, const cg_view_s
 corregen_status cg_infer_posteriors(corregen_trainer *trainer)
 {
     draw_partners(trainer);
-    cg_for_each_view(trainer, infer_view);
+    cg_for_each_view(trainer, infer_view, trainer);
     if (trainer->callbacks.e_step && !cg_is_warming_up(trainer))
         for (int view = 0; view < trainer->data->views; view++)
             CG_TRY(ask_host(trainer, &trainer->views[view]));
@@ -137,7 +137,7 @@ static void differentiate_view(void *context, int64_t view, int worker)
 
 void cg_differentiate_losses(corregen_trainer *trainer)
 {
-    cg_for_each_view(trainer, differentiate_view);
+    cg_for_each_view(trainer, differentiate_view, trainer);
 }
 
 corregen_posterior cg_shown_posterior(const corregen_trainer *trainer, int32_t query_view,

@@ -64,14 +64,13 @@ corregen_status corregen_trainer_run(corregen_trainer *trainer)
     CG_TRY(cg_trainer_check_between_steps(trainer, "run"));
     CG_TRY(cg_data_check_readable(trainer->data));
     const corregen_callbacks *callbacks = &trainer->callbacks;
-    const cg_device watched = cg_device_in_stage(&trainer->device, "train");
     while (trainer->position.epoch < cg_trainer_values(trainer)->epochs) {
         CG_TRY(advance(trainer));
         const corregen_progress now = progress_of(trainer);
         if (callbacks->progress)
             CG_TRY(cg_callback_result(callbacks->progress(callbacks->user, trainer, &now),
                                       "progress"));
-        CG_TRY(cg_progress(&watched, cg_min(now.step, now.steps), now.steps));
+        CG_TRY(cg_report_steps(trainer));
     }
     return CORREGEN_OK;
 }

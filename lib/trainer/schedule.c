@@ -79,3 +79,10 @@ void cg_count_step(cg_position *position, double loss, bool warming_up)
     position->step_in_epoch++;
     position->step++;
 }
+
+corregen_status cg_report_steps(const corregen_trainer *trainer)
+{
+    const cg_device watched = cg_device_in_stage(&trainer->device, "train");
+    const int64_t steps = cg_trainer_values(trainer)->epochs * cg_steps_per_epoch(trainer);
+    return cg_progress(&watched, cg_min(trainer->position.step, steps), steps);
+}

@@ -13,4 +13,7 @@ double cg_scheduled_rate(const corregen_trainer *trainer);
 bool cg_is_warming_up(const corregen_trainer *trainer);
 void cg_count_step(cg_position *position, double loss, bool warming_up);
 
+/* Tells the watcher how far training has come. */
+corregen_status cg_report_steps(const corregen_trainer *trainer);
+
 #endif

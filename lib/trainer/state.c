@@ -34,11 +34,11 @@ cg_network cg_trainer_network(const corregen_trainer *trainer, int view)
                         .predictor = v->predictor.values};
 }
 
-void cg_for_each_view(corregen_trainer *trainer, cg_task *task)
+void cg_for_each_view(const corregen_trainer *trainer, cg_task *task, void *context)
 {
     const bool side_by_side = trainer->view_device.threads == 1;
     cg_parallel_tasks(side_by_side ? trainer->device.threads : 1, trainer->data->views, task,
-                      trainer);
+                      context);
 }
 
 cg_random cg_step_stream(const corregen_trainer *trainer, cg_purpose purpose, int64_t view)

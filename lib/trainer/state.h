@@ -18,11 +18,22 @@ typedef struct cg_queries {
     float *gradient;
 } cg_queries;
 
+/* A view's mixture, and the weights that it gives the epoch's rows. */
+typedef struct cg_guide {
+    cg_gmm gmm;
+    int64_t count;
+    int64_t *rows;
+    float *points; /* of a run of at most mixture_rows */
+    float *weights;
+    corregen_status status;
+} cg_guide;
+
 typedef struct cg_view_state {
     cg_transform *transform; /* the survey's */
     float *prepared;         /* NULL, or every row after the transform */
     float *weights;          /* for each row of the data */
     uint8_t *trust;          /* NULL, or in 255ths how likely each row is to belong with view 0's */
+    cg_guide guide;
 
     bool hosts_encoder;
     corregen_encoder_ops ops;
@@ -88,11 +99,7 @@ struct corregen_trainer {
     cg_row_scratch row_scratch;
     int64_t *places; /* max_batch */
     int64_t *target_places;
-    cg_gmm gmm;
-    int64_t gmm_rows;
-    float *gmm_points;
-    int64_t *guided_rows;
-    float *fresh_weights;
+    int64_t mixture_rows; /* the most that a mixture is fitted to; 0 without a guide */
 };
 
 static inline const cg_settings *cg_trainer_values(const corregen_trainer *trainer)
@@ -106,8 +113,8 @@ corregen_status cg_trainer_check_view(const corregen_trainer *trainer, int32_t v
 /* A view's target encoder and predictor, for inference. */
 cg_network cg_trainer_network(const corregen_trainer *trainer, int view);
 
-/* Runs `task` on the trainer once for each view, side by side where the threads divide evenly. */
-void cg_for_each_view(corregen_trainer *trainer, cg_task *task);
+/* Runs `task` once for each view, side by side unless each has all the threads. */
+void cg_for_each_view(const corregen_trainer *trainer, cg_task *task, void *context);
 
 /* The random numbers of this step, process and view. */
 cg_random cg_step_stream(const corregen_trainer *trainer, cg_purpose purpose, int64_t view);

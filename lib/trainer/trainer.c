@@ -11,6 +11,9 @@
 #include "trainer/schedule.h"
 #include "trainer/trust.h"
 
+/* Views run side by side if that keeps this share of the threads busy. */
+#define LEAST_BUSY_SHARE 0.75
+
 corregen_status cg_trainer_begin(corregen_trainer *trainer, const corregen_data *data,
                                  const corregen_callbacks *callbacks)
 {
@@ -34,8 +37,10 @@ corregen_status cg_trainer_begin(corregen_trainer *trainer, const corregen_data 
 
     /* One view a thread needs five barriers a step; cutting each product needs dozens. */
     CG_TRY(cg_device_init(&trainer->device, settings));
+    const int64_t turns = cg_divide_up(data->views, trainer->device.threads);
     const bool side_by_side =
-        data->views % trainer->device.threads == 0 && !trainer->device.host_threads_blas;
+        data->views >= LEAST_BUSY_SHARE * (double)(turns * trainer->device.threads) &&
+        !trainer->device.host_threads_blas;
     trainer->view_device = side_by_side ? cg_device_serial(&trainer->device) : trainer->device;
 
     trainer->views = CG_NEW(&trainer->arena, cg_view_state, data->views);
