@@ -1,7 +1,9 @@
 # Copies a page, replacing each line that links a style sheet or a script by the file's text.
-function inline(tag,    path, line, status) {
-    match($0, /[a-z_]+\.(css|js)/)
-    path = folder "/" substr($0, RSTART, RLENGTH)
+# The files are in `folder`, but for d3.min.js, which is at `d3`.
+function inline(tag,    name, path, line, status) {
+    match($0, /[a-z0-9_.]+\.(css|js)/)
+    name = substr($0, RSTART, RLENGTH)
+    path = name == "d3.min.js" ? d3 : folder "/" name
     print "<" tag ">"
     while ((status = (getline line < path)) > 0)
         print line

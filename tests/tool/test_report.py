@@ -1,158 +1,272 @@
-"""report.html, as Chromium shows it."""
+"""report.html, used in Chromium by clicking and typing, against the run's own CSV files."""
 
-import html
-import json
-import os
 import re
 import subprocess
-import urllib.parse
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from browser import Browser, data_of, page_of
 from harness import (
-    PATIENCE,
-    column,
+    ENVIRONMENT,
+    TOOL,
     make_views,
     run,
     save_tables,
     save_views,
     small,
     summary,
+    table,
 )
+from selenium.webdriver import Keys
 
+ACCUSATIONS = {"moved": "Mixed up", "duplicate": "Duplicate", "wrong": "Wrong"}
 TRICKS = [
-    "<script>alert(1)</script>",
-    "</script><marquee>",
-    "<!--<script>",
-    "<img src=x onerror=alert(1)>",
-    "=1+1",
-    "&amp;",
-    'a\\"b',
-    "\u2028żółw",
+    *("<script>alert(1)</script>", "</script><marquee>", "<!--<script>", "&amp;", "=1+1", "-1e"),
+    *("<img src=x onerror=alert(1)>", 'a\\"b;c,', "\u2028żółw", "long" * 30),
 ]
-MARKUP = [f"{trick}{copy}" for trick in TRICKS for copy in range(5)]
-CHROMIUM = [
-    os.environ.get("CHROMIUM", "chromium"),
-    *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run"),
-    *("--disable-background-networking", "--disable-component-update"),
-    *("--disable-sync", "--enable-logging=stderr", "--dump-dom"),
-    *(["--no-sandbox"] if os.geteuid() == 0 else []),
-]
+MARKUP = [f"{trick}{copy}" for copy in range(24) for trick in TRICKS]
+COUNT_COLOURED_PIXELS = """node.getContext("2d").getImageData(0, 0, node.width, node.height).data
+    .filter((opacity, i) => i % 4 == 3 && opacity > 200).length"""
 
 
-def page_of(folder):
-    return (folder / "report.html").read_text(encoding="utf-8")
+def fit(folder, files, *words):
+    run("fit", *files, *small(epochs=3), *words, "--out", folder)
 
 
-def data_of(folder):
-    return json.loads(re.search(r'id="data">(.*?)</script>', page_of(folder))[1])
-
-
-def browse(folder, frames):
-    """Loads pages, each at its width. Returns what probe.js saw, and the console."""
-    probe = Path(__file__).with_name("probe.js").read_text()
-    wrapper = f'<!DOCTYPE html><meta charset="utf-8"><script>{probe}</script>'
-    for name, (page, width) in frames.items():
-        wrapper += f'<iframe name={name} width={width} srcdoc="{html.escape(page)}"></iframe>'
-    (folder / "wrapper.html").write_text(wrapper, encoding="utf-8")
-    words = [*CHROMIUM, f"--user-data-dir={folder}/profile", folder / "wrapper.html"]
-    done = subprocess.run(words, capture_output=True, text=True, check=True, timeout=PATIENCE)
-    console = [line for line in done.stderr.splitlines() if ":CONSOLE" in line]
-    body = re.search(r"<body>(%7B.*)</body>", done.stdout)
-    assert body, console
-    return json.loads(urllib.parse.unquote(body[1])), console
+def made_up(like, rows, clusters, id_prefix, out):
+    program = Path(TOOL).with_name("made_up_report")
+    words = [program, like / "summary.json", rows, clusters, id_prefix, out]
+    subprocess.run(list(map(str, words)), check=True, env=ENVIRONMENT)
+    return out
 
 
 @pytest.fixture(scope="module")
-def markup(tmp_path_factory):
-    """A fit of three views whose ids, labels and file names are all markup."""
-    folder = tmp_path_factory.mktemp("markup") / "<marquee>"
+def runs(fitted, tmp_path_factory):
+    """The folder of each kind of run."""
+    names = ["cells", "markup", "clean", "unrelated", "tiny", "unaudited", "one_row", "hundred"]
+    runs = SimpleNamespace(**{name: tmp_path_factory.mktemp(name) for name in names})
+
+    views, labels = make_views(swapped=60)
+    views[1][-10:] = views[1][-10:, ::-1]
+    files = save_tables(runs.cells, views, [f"cell-{i}" for i in range(len(labels))])
+    (runs.cells / "labels.csv").write_text("".join(f"kind {c}\n" for c in labels))
+    fit(runs.cells, files, "-k", 3, "--labels", runs.cells / "labels.csv")
+
+    folder = runs.markup / "<marquee>"
     folder.mkdir()
-    views, labels = make_views(len(MARKUP), widths=(12, 9, 5))
+    views, labels = make_views(len(MARKUP), widths=(12, 9, 5), swapped=40)
+    views[2][-7:] = np.nan
     files = save_tables(folder, views, MARKUP)
+    files[0].write_text(files[0].read_text().replace('"x', '"<img src=x>', 12))
     (folder / "labels.csv").write_text("".join(f"<img src={c}>\n" for c in labels))
-    words = ["fit", *files, "-k", "auto", "--labels", folder / "labels.csv"]
-    run(*words, *small(), "--out", folder)
-    return folder
+    fit(runs.markup, files, "-k", "auto", "--labels", folder / "labels.csv")
+
+    views, _ = make_views()
+    run("audit", *save_views(runs.clean, views), "--out", runs.clean)
+    noise = np.random.default_rng(2).normal(size=views[1].shape)
+    run("audit", *save_views(runs.unrelated, [views[0], noise]), "--out", runs.unrelated)
+    fit(runs.tiny, save_views(runs.tiny, [view[:12] for view in views]), "-k", 3)
+    fit(runs.unaudited, save_views(runs.unaudited, views), "-k", 3, "--set=audit=off")
+    one_row = save_views(runs.one_row, [view[:1] for view in views])
+    run("predict", fitted.model, *one_row, "--out", runs.one_row)
+    made_up(runs.cells, 2000, 100, "s", runs.hundred)
+    return runs
 
 
 @pytest.fixture(scope="module")
-def seen(data, fitted, markup, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("browser")
-    one_row = save_views(folder, [view[:1] for view in data.views])
-    run("predict", fitted.model, *one_row, "--out", folder)
-    frames = {
-        "desktop": (page_of(fitted.out), 1280),
-        "phone": (page_of(fitted.out), 360),
-        "markup": (page_of(markup), 360),
-        "one_row": (page_of(folder), 800),
-        "faulty": (page_of(folder) + "<script>plantedFault()</script>", 800),
-    }
-    pages, console = browse(folder, frames)
-    return pages | {"console": console}
+def chromium(tmp_path_factory):
+    browser = Browser(tmp_path_factory.mktemp("downloads"))
+    yield browser
+    browser.driver.quit()
 
 
-def test_the_only_script_error_is_the_planted_one(seen):
-    (line,) = seen["console"]
-    assert "plantedFault is not defined" in line
+@pytest.fixture
+def page(chromium):
+    yield chromium
+    assert chromium.errors() == []
 
 
-@pytest.mark.parametrize("name", ["desktop", "phone", "markup", "one_row"])
-def test_the_page_fits_and_is_filled_in(seen, name):
-    assert not seen[name]["overflows"]
-    assert not seen[name]["undefinedValues"]
-    assert seen[name]["hovered"]
+def by_id(path):
+    return {row["id"]: row for row in table(path)}
 
 
-def test_the_page_shows_the_results(seen, fitted):
-    page, record = seen["desktop"], summary(fitted.out)
-    assert "300 samples in 3 clusters" in page["header"]
-    assert f"{record['suspect_pairs'][1]} of 300 pairs look wrong" in page["header"]
-    assert page["recolored"]
-    sizes = enumerate(record["cluster_sizes"])
-    assert page["sizes"] == [f"cluster {c}: {size} samples" for c, size in sizes]
-    assert sum(int(tip.split()[-2]) for tip in page["confusion"]) == 300
-    assert page["heatMaps"] == ["Early, epoch 7", "Midway, epoch 15", "Late, epoch 24"]
-    assert page["command"] == record["command_line"]
-
-    match = column(fitted.out / "pairs.csv", "match_probability")
-    assert match[list(map(int, page["suspects"]))].tolist() == sorted(match)[:50]
+def suspects_in(folder):
+    return [row for row in table(folder / "pairs.csv") if row["finding"] in ACCUSATIONS]
 
 
-def test_markup_stays_text(seen, markup):
-    page = seen["markup"]
-    assert page["markupFromData"] == 0
-    assert sorted(page["suspects"]) == sorted(MARKUP)
-    assert set(page["hovered"]) <= set(MARKUP)
-    assert all(tip.startswith("class <img src=") for tip in page["confusion"])
-    assert "<marquee>" in page["command"]
-    assert data_of(markup)["summary"] == summary(markup)
+def shown_suspects(page):
+    return page.texts("#suspect-rows [data-title=Sample]")
 
 
-def test_the_page_fetches_nothing(fitted):
-    assert not re.search(r"<link|\b(src|href)=|url\(|@import", page_of(fitted.out))
+def assert_same_repairs(downloaded, expected):
+    def texts(rows):
+        return [[row[key] for key in ("id", "view", "partner", "finding")] for row in rows]
+
+    def chances(rows):
+        return [float(row["partner_probability"] or -1) for row in rows]
+
+    assert expected
+    assert texts(downloaded) == texts(expected)
+    assert chances(downloaded) == pytest.approx(chances(expected), abs=6e-4)
+
+
+def assert_whole(page):
+    assert not re.search("NaN|undefined|null|Infinity", "".join(page.texts("header, main")))
+    assert page.each("html", "node.scrollWidth - node.clientWidth") == [0]
+
+
+def test_a_markers_colours_follow_its_column(runs):
+    for _, view, feature, *_, levels in data_of(runs.cells)["figures"]["markers"]:
+        values = [float(row[feature]) for row in table(runs.cells / f"view{view}.csv")]
+        steps = np.interp(values, [levels["low"], levels["high"]], [0, 25])
+        assert [ord(c) - ord("A") for c in levels["letters"]] == pytest.approx(steps, abs=0.501)
+
+
+def test_names_stay_text(page, runs):
+    page.open(runs.markup)
+    assert_same_repairs(page.download(), suspects_in(runs.markup))
+    assert set(shown_suspects(page)) <= set(MARKUP)
+    page.click("#cluster-list [value='0']")
+    assert page.texts("#card .markers button")[0].startswith("<img src=x>")
+    page.select("#coloring", "Label")
+    page.type("#query", MARKUP[1], Keys.ENTER)
+    assert page.text("#card h3") == MARKUP[1]
+    assert page.facts("#card")["Label"] == "<img src=1>"
+    assert page.texts("img, marquee") == []
+    assert data_of(runs.markup)["summary"] == summary(runs.markup)
+
+
+@pytest.mark.parametrize(
+    ("name", "sentences"),
+    [
+        ("clean", ["None of the 300 pairs looks wrong", "no pair to repair", "corregen fit"]),
+        ("unrelated", ["say too little about each other. Nobody is accused"]),
+        ("tiny", ["12 pairs cannot be judged: fewer than 50", "take the pairs as given"]),
+        ("unaudited", ["because the setting audit is off", "corregen audit"]),
+        ("one_row", ["1 sample in 1 of 3 clusters"]),
+    ],
+)
+def test_a_run_without_suspects_says_why(page, runs, name, sentences):
+    page.open(getattr(runs, name), width=360)
+    for sentence in sentences:
+        assert sentence in page.text("header")
+    assert "There are no suspects" in page.text("#pairs")
+    assert shown_suspects(page) == []
+    page.type("#query", "0", Keys.ENTER)
+    assert not any(word in page.text("#card .pair") for word in ACCUSATIONS.values())
+    assert_whole(page)
+
+
+def test_absent_rows_and_a_chosen_count_are_explained(page, runs):
+    page.open(runs.markup)
+    assert "view2.csv lacks 7 samples. Their pairs cannot be checked" in page.text("#trust")
+    assert "The data chose the count" in page.text("#trust")
+    assert "The dot marks the count that was chosen" in page.text("#candidates")
+    page.type("#query", MARKUP[-1], Keys.ENTER)
+    assert "Absent: a row of the pair is missing" in page.texts("#card .pair")[1]
+
+
+def test_a_hundred_clusters_can_each_be_told(page, runs):
+    page.open(runs.hundred)
+    numbers = sorted(map(str, range(100)))
+    assert sorted(page.texts("#map-tags text")) == numbers
+    assert sorted(page.texts("#map-legend .entry")) == numbers
+    assert len(set(page.each("#map-legend .swatch", "node.style.background"))) == 100
+    assert sorted(page.texts("#confusion .column")) == numbers
+    assert page.texts("#confusion .row") == [f"kind {c}" for c in range(100)]
+    page.click("#confusion .cell")
+    assert "class kind 0, cluster 0: 20 samples" in page.text("#confusion-legend")
+
+
+def test_the_keyboard_reaches_everything_and_keeps_its_place(page, runs):
+    page.open(runs.cells)
+    page.driver.execute_script(
+        "window.reached = new Set(); addEventListener('focusin', e => reached.add(e.target))"
+    )
+    controls = "button, select, input:not([type=radio]), :checked[type=radio], [tabindex='0']"
+    page.press(*[Keys.TAB] * len(page.texts(controls)))
+    missed = page.each(controls, "node.checkVisibility() && !reached.has(node) && node.outerHTML")
+    assert not any(missed)
+
+    page.one("#cluster-list :checked").send_keys(Keys.DOWN)
+    assert page.text("#card h3") == "Cluster 0"
+    page.one("#map").send_keys("p")
+    members = [row["id"] for row in table(runs.cells / "clusters.csv") if row["cluster"] == "0"]
+    assert page.text("#card h3") == members[-1]
+    page.press("nn")
+    assert page.text("#card h3") == members[1]
+    page.press("++")
+    seen = set()
+    for key in (Keys.LEFT, Keys.UP, Keys.RIGHT, Keys.DOWN):
+        page.press(key)
+        seen.add(page.text("#card h3"))
+    assert len(seen) > 1
+    assert page.focus() == page.one("#map")
+
+    for selector in ("#suspect-pager button:last-child", "#suspect-heads button", "#tick-none"):
+        page.one(selector).send_keys(*[Keys.ENTER] * 6)
+        assert page.focus() == page.one(selector)
+
+
+def test_a_phone_loses_nothing_in_the_dark(page, runs):
+    page.open(runs.markup)
+    cells = "#suspect-rows td, #views td, #map-hints, .cluster-line span"
+    assert page.each("body", "getComputedStyle(node).backgroundColor") == ["rgb(255, 255, 255)"]
+    wide = page.each(cells, "node.checkVisibility() && node.innerText")
+
+    page.open(runs.markup, width=360, scheme="dark")
+    assert page.each("body", "getComputedStyle(node).backgroundColor") == ["rgb(20, 24, 31)"]
+    assert page.each(cells, "node.checkVisibility() && node.innerText") == wide
+    page.select("#sorting", "Sample")
+    page.type("#query", "longlong", Keys.ENTER)
+    assert_whole(page)
+
+
+def test_every_figure_prints_whole_with_its_legend(page, runs):
+    page.open(runs.hundred, width=700, scheme="dark", media="print")
+    page.driver.execute_script("byId('zoom-in').click(); dispatchEvent(new Event('beforeprint'))")
+    assert len(page.texts("#map-tags text")) == 100
+    assert page.text("#map-legend").startswith("Coloured by cluster")
+    assert page.each("body", "getComputedStyle(node).backgroundColor") == ["rgb(255, 255, 255)"]
+    cropped = "Math.max(node.scrollWidth - node.clientWidth, node.scrollHeight - node.clientHeight)"
+    assert page.each("#cluster-list, #side-scroll, #confusion", cropped) == [0, 0, 0]
+    assert_whole(page)
+
+
+def test_the_page_fetches_nothing(runs):
+    assert not re.search(r"<link|<[^<>]* (src|href)=|url\(|@import", page_of(runs.cells))
+    assert "default-src 'none'" in page_of(runs.cells)
+    assert "Copyright 2010-2017 Mike Bostock" in page_of(runs.cells)
 
 
 def test_the_map_keeps_neighbours_together(fitted):
-    points = data_of(fitted.out)["figures"]["map"]
-    places = np.array([[point["x"], point["y"]] for point in points])
+    places = np.reshape(data_of(fitted.out)["figures"]["map"]["places"], (-1, 2))
     nearest = np.linalg.norm(places[:, None] - places, axis=2).argsort(1)[:, 1]
     embedding = np.load(fitted.out / "embedding.npy")
     close = (-embedding @ embedding.T).argsort(1)[:, :21]
     assert (close == nearest[:, None]).any(1).mean() > 0.75  # 0.2 if only clusters held
 
 
-def test_the_page_stays_small_with_many_rows_classes_and_long_ids(fitted, tmp_path):
-    rows = 7000
-    ids = [f"{'<' * 200}{i}" for i in range(rows)]
-    files = save_tables(tmp_path, make_views(rows)[0], ids)
-    np.save(tmp_path / "labels.npy", np.arange(rows) % 4000)
-    words = ["predict", fitted.model, *files, "--labels", tmp_path / "labels.npy"]
-    run(*words, "--out", tmp_path)
-    assert (tmp_path / "report.html").stat().st_size < 5_000_000
+def test_a_million_rows_keep_the_suspects_first_and_say_so(page, runs, tmp_path):
+    made_up(runs.cells, 1_000_000, 100, "", tmp_path)
+    assert (tmp_path / "report.html").stat().st_size < 10_000_000
+    rows = np.array(data_of(tmp_path)["figures"]["samples"]["id"], int)
+    assert np.mean(rows[:10_000] % 100 < 25) == pytest.approx(0.25, abs=0.02)  # a fair map
+    assert (rows[10_000:] % 100 < 20).all()
+
+    page.open(tmp_path)
+    assert f"holds {len(rows):,} of the 1,000,000 samples" in page.text("#left-out")
+    assert f"{sum(rows % 100 < 25):,} of the 250,000" in page.text("#suspects-note")
+    page.type("#query", str(rows[-1]), Keys.ENTER)
+    assert page.facts("#card")["Right partner"] == str(rows[-1] ^ 1)
+    assert {int(name) % 100 for name in page.texts("#card .neighbors button")} == {rows[-1] % 100}
+
+
+def test_long_ids_and_many_classes_stay_within_the_size(runs, tmp_path):
+    made_up(runs.cells, 20_000, 2000, "<" * 100, tmp_path)
+    assert (tmp_path / "report.html").stat().st_size < 10_000_000
     figures = data_of(tmp_path)["figures"]
-    assert len({point["id"] for point in figures["map"]}) == 5000
-    assert sum(figures["pairs"][0]["histogram"]) == rows
-    assert len(figures["confusion"]["lines"]) == 100
-    assert len(np.load(tmp_path / "embedding.npy")) == rows
+    assert all(re.fullmatch(r"<{100}\d+", name) for name in figures["samples"]["id"])
+    assert np.shape(figures["labels"]["confusion"]["counts"]) == (150, 150)

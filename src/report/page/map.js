@@ -1,108 +1,132 @@
-// The map of the embedding, on a canvas, with a tip for the point under the pointer.
+// The map: dots on a canvas, under a picture with the tags and the chosen sample.
 "use strict";
 
-const MOST_NUMBERED_CLUSTERS = 40;
-const HOVER_REACH = 14;
-
-const MAP_COLORINGS = {
-  "Cluster": (point) => clusterColor(point.cluster),
-  "Match probability": (point) =>
-    point.match === null ? NO_VALUE_COLOR : rgb(along(MATCH_RAMP, point.match)),
-};
-
-// Gives each point its place on the canvas, as `left` and `top`.
-function placePoints(points, width, height) {
-  const x = scale(padded(extent(points.map((point) => point.x)), 0.04), 0, width);
-  const y = scale(padded(extent(points.map((point) => point.y)), 0.05), height, 0);
-  for (const point of points) Object.assign(point, { left: x(point.x), top: y(point.y) });
+// A sample that is not on the map stands where its nearest neighbour does.
+function placeOf(sample) {
+  const at = 2 * (sample < mappedCount ? sample : neighborsOf(sample)[0]);
+  return [figures.map.places[at], figures.map.places[at + 1]];
 }
 
-const distance = (a, b) => Math.hypot(a.left - b.left, a.top - b.top);
-const best = (items, score) =>
-  items.map((item) => [score(item), item]).reduce((a, b) => (b[0] > a[0] ? b : a))[1];
+// Where the samples are on the screen, and the means to change that.
+function makeMapView(map, redraw) {
+  const ranges = [0, 1].map((axis) => d3.extent(mappedSamples, (sample) => placeOf(sample)[axis]));
+  const [x, y] = ranges.map((range) => d3.scaleLinear().domain(range));
+  const surface = d3.select(map);
+  const zoom = d3.zoom().scaleExtent([1, 256]).clickDistance(4);
+  const view = {
+    size: [0, 0],
+    transform: d3.zoomIdentity,
+    screenOf(sample) {
+      const [u, v] = placeOf(sample);
+      return view.transform.apply([x(u), y(v)]);
+    },
+    zoomTo: (transform) => zoom.transform(surface, transform),
+    zoomBy: (factor) => zoom.scaleBy(surface, factor, isPlaced(choice.sample) ? view.screenOf(choice.sample) : undefined),
+    reveal(sample) {
+      const place = view.screenOf(sample);
+      if (place.some((value, axis) => value < 8 || value > view.size[axis] - 8))
+        zoom.translateTo(surface, ...view.transform.invert(place));
+    },
+    resize() {
+      const [width, height] = (view.size = [map.clientWidth, map.clientHeight]);
+      x.range([20, width - 20]);
+      y.range([height - 16, 24]);
+      zoom.extent([[0, 0], view.size]).translateExtent([[0, 0], view.size]);
+      view.zoomTo(d3.zoomIdentity);
+    },
+  };
 
-function disc(pen, { left, top }, radius, color) {
-  pen.fillStyle = color;
-  pen.beginPath();
-  pen.arc(left, top, radius, 0, 2 * Math.PI);
-  pen.fill();
-}
-
-// A cluster may lie in pieces, so its number goes where its points are densest.
-function numberClusters(pen, points, clusters) {
-  Object.assign(pen, {
-    font: `600 11px ${getComputedStyle(document.body).fontFamily}`,
-    textAlign: "center", textBaseline: "middle", lineWidth: 1.5, globalAlpha: 1,
+  // The wheel and one finger scroll the page, unless the reader is plainly working in the map.
+  zoom.filter(() => {
+    const { type, ctrlKey, touches, button: pressed } = d3.event;
+    if (type === "wheel") return ctrlKey;
+    return touches ? touches.length > 1 || view.transform.k > 1 : !pressed;
+  }).wheelDelta(() => -Math.max(-0.5, Math.min(0.5, d3.event.deltaY * 0.02))).on("zoom", () => {
+    view.transform = d3.event.transform;
+    surface.style("touch-action", view.transform.k > 1 ? "none" : "pan-y");
+    redraw();
   });
-  for (let cluster = 0; cluster < clusters; cluster++) {
-    const members = points.filter((point) => point.cluster === cluster);
-    if (members.length === 0) continue;
-    const some = members.filter((_, i) => i % Math.ceil(members.length / 200) === 0);
-    const spot = best(some, (a) => sum(some.map((b) => Math.exp(-distance(a, b) / 30))));
-    pen.strokeStyle = clusterColor(cluster);
-    disc(pen, spot, 9, "#fff");
-    pen.stroke();
-    pen.fillStyle = "#1c2330";
-    pen.fillText(cluster, spot.left, spot.top + 0.5);
+  surface.call(zoom);
+  return view;
+}
+
+const isPlaced = (sample) => sample !== null && clusterOf(sample) >= 0;
+
+// The dots in the order of their drawing. A marker is shown in every cluster, for comparison.
+function dotsOf(coloring) {
+  const singled = choice.cluster !== null && !choice.coloring.startsWith("marker");
+  return mappedSamples.map((sample) => {
+    const dimmed = singled && clusterOf(sample) !== choice.cluster;
+    return dimmed ? { sample, color: `${NO_VALUE_COLOR}30`, front: -1 }
+                  : { sample, color: coloring.color(sample), front: coloring.front?.(sample) ?? 0 };
+  }).sort((a, b) => a.front - b.front);
+}
+
+function paintDots(canvas, dots, view) {
+  const [width, height] = view.size;
+  const density = Math.max(devicePixelRatio, 2);
+  Object.assign(canvas, { width: width * density, height: height * density });
+  const pen = canvas.getContext("2d");
+  pen.scale(density, density);
+  pen.globalAlpha = 0.85;
+  const radius = Math.min(5, Math.max(1.4, width / 5 / Math.sqrt(dots.length)) * view.transform.k ** 0.35);
+  for (const { sample, color } of dots) {
+    const [x, y] = view.screenOf(sample);
+    if (x < -radius || x > width + radius || y < -radius || y > height + radius) continue;
+    pen.fillStyle = color;
+    pen.beginPath();
+    pen.arc(x, y, radius, 0, 2 * Math.PI);
+    pen.fill();
   }
 }
 
-function paintMap(canvas, points, clusters, coloring) {
-  const { clientWidth: width, clientHeight: height } = canvas;
-  const density = Math.max(devicePixelRatio, 2);
-  Object.assign(canvas, { width: width * density, height: height * density });
-  placePoints(points, width, height);
-  const pen = canvas.getContext("2d");
-  pen.scale(density, density);
-  pen.globalAlpha = 0.8;
-  const radius = Math.min(4, Math.max(1.3, width / 5 / Math.sqrt(points.length)));
-  for (const point of points) disc(pen, point, radius, MAP_COLORINGS[coloring](point));
-  if (clusters <= MOST_NUMBERED_CLUSTERS) numberClusters(pen, points, clusters);
-}
-
-function showTip(canvas, point) {
-  const [tip, ring] = [byId("map-tip"), byId("map-ring")];
-  tip.hidden = ring.hidden = !point;
-  if (!point) return;
-  const match = point.match === null ? "no pair" : `match probability ${point.match.toFixed(2)}`;
-  tip.replaceChildren(html("strong", {}, point.id), `cluster ${point.cluster}, ${match}`);
-  const left = Math.min(point.left - tip.offsetWidth / 2, canvas.clientWidth - tip.offsetWidth);
-  const above = point.top - tip.offsetHeight - 10;
-  tip.style.left = `${Math.max(left, 0)}px`;
-  tip.style.top = `${above < 0 ? point.top + 10 : above}px`;
-  Object.assign(ring.style, { left: `${point.left}px`, top: `${point.top}px` });
-}
-
-function followPointer(canvas, points) {
-  const follow = (event) => {
-    const pointer = { left: event.offsetX, top: event.offsetY };
-    const nearest = best(points, (point) => -distance(point, pointer));
-    showTip(canvas, distance(nearest, pointer) <= HOVER_REACH ? nearest : null);
+function markChosenSample(view) {
+  const ring = (sample, r, kind) => {
+    const [cx, cy] = view.screenOf(sample);
+    return svg("circle", { cx, cy, r, class: kind });
   };
-  canvas.addEventListener("pointermove", follow);
-  canvas.addEventListener("pointerdown", follow);
-  canvas.addEventListener("mouseleave", () => showTip(canvas, null));
+  fill(byId("map-marks"), isPlaced(choice.sample) && [
+    neighborsOf(choice.sample).map((neighbor) => ring(neighbor, 4, "neighbor")),
+    ring(choice.sample, 10, "halo"), ring(choice.sample, 10, "chosen")]);
 }
 
-function drawMap(points, clusters) {
-  const canvas = byId("map").querySelector("canvas");
-  const legend = byId("map-legend");
-  legend.append(...rampLegend(MATCH_RAMP, "0, wrong", "1, right"));
-  if (points.some((point) => point.match === null)) legend.append(swatch(NO_VALUE_COLOR), "no pair");
-
-  let coloring = "Cluster";
-  const buttons = Object.keys(MAP_COLORINGS).map((name) => html("button", { type: "button" }, name));
-  const paint = () => {
-    for (const button of buttons) button.setAttribute("aria-pressed", button.textContent === coloring);
-    legend.hidden = coloring === "Cluster";
-    paintMap(canvas, points, clusters, coloring);
+function showMap() {
+  const map = byId("map");
+  let [dots, anchors, tagsAreClusters] = [[], [], true];
+  const redraw = () => {
+    map.querySelector("svg").setAttribute("viewBox", `0 0 ${view.size.join(" ")}`);
+    paintDots(map.querySelector("canvas"), dots, view);
+    drawTags(anchors, view.screenOf, view.size,
+             (group) => tagsAreClusters && choice.cluster !== null && group !== choice.cluster);
+    markChosenSample(view);
   };
-  for (const button of buttons)
-    button.addEventListener("click", () => {
-      coloring = button.textContent;
-      paint();
-    });
-  byId("map-switch").append(...buttons);
-  drawAtEveryWidth(canvas, paint);
-  followPointer(canvas, points);
+  const view = makeMapView(map, redraw);
+
+  showColoringMenu();
+  follow(["coloring", "cluster"], () => {
+    const coloring = chosenColoring();
+    dots = dotsOf(coloring);
+    tagsAreClusters = choice.coloring !== "label";
+    anchors = tagAnchors(coloring.tags ?? { groupOf: clusterOf, text: String }, placeOf);
+    fill(byId("map-legend"),
+         html("strong", {}, `Coloured by ${coloring.name}`, choice.cluster !== null && `, with cluster ${choice.cluster} chosen`),
+         coloring.legend());
+    if (view.size[0] > 0) redraw();
+  });
+  drawAtEveryWidth(map, view.resize);
+  follow(["sample"], () => {
+    if (isPlaced(choice.sample)) view.reveal(choice.sample);
+    markChosenSample(view);
+  });
+
+  listenToPointer(map, view);
+  listenToKeys(map, view);
+  byId("zoom-in").addEventListener("click", () => view.zoomBy(2));
+  byId("zoom-out").addEventListener("click", () => view.zoomBy(0.5));
+  byId("zoom-reset").addEventListener("click", () => view.zoomTo(d3.zoomIdentity));
+  addEventListener("beforeprint", () => view.zoomTo(d3.zoomIdentity));
+
+  fill(byId("map-caption"),
+       mappedCount < summary.rows - summary.unclustered_rows && `A random ${whole(mappedCount)} of the samples. `,
+       "Similar samples lie close; the gaps between groups mean little. ");
 }

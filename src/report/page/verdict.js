@@ -1,0 +1,65 @@
+// What was found: the headline, and a paragraph on the pairs of each later view.
+"use strict";
+
+const FEW_PAIRS = 50;
+const strong = (text, kind = "") => html("strong", { class: kind }, text);
+
+function whyNotJudged(view) {
+  const pairs = summary.audited_pairs[view];
+  if (summary.settings.audit === "off")
+    return [strong(`The pairs${between(view)} were not checked`), ", because the setting ", code("audit"),
+            " is off. Any of them may be wrong."];
+  if (pairs === 0)
+    return [strong(`The pairs${between(view)} were not checked`), ": too few samples have both views."];
+  return [
+    strong(`The ${counted(pairs, "pair")}${between(view)} cannot be judged`),
+    pairs < FEW_PAIRS ? `: fewer than ${FEW_PAIRS} are too few to tell right from wrong. `
+                      : ": the two views say too little about each other. ",
+    "Nobody is accused, but any of them may be wrong."];
+}
+
+function estimate(view) {
+  const [low, high] = summary.mismatch_interval[view];
+  const interval = low === null ? "" : ` (90% interval ${percent(low)} to ${percent(high)})`;
+  return `${percent(summary.mismatch_rate[view])}${interval}`;
+}
+
+// The count is of the pairs that can be pointed at, and the rate is of all that are wrong.
+function countAgainstRate(view, suspects) {
+  const expected = Math.round(summary.mismatch_rate[view] * summary.audited_pairs[view]);
+  const start = `The share that is wrong, named or not, is estimated at ${estimate(view)}`;
+  if (expected === suspects) return `${start}.`;
+  return `${start}, or about ${counted(expected, "pair")}: ` + (expected > suspects
+    ? "a mix-up of two similar samples looks right, so not every wrong pair can be named."
+    : "each suspect is more likely wrong than right, but some will be right.");
+}
+
+function verdict(view) {
+  if (!isJudged(view)) return html("p", {}, whyNotJudged(view));
+  const pairs = `${counted(summary.audited_pairs[view], "pair")}${between(view)}`;
+  const [suspects, moved] = [countFindings(view, ACCUSATIONS), countFindings(view, ["moved"])];
+  if (suspects === 0) {
+    const hidden = summary.mismatch_interval[view][0] * summary.audited_pairs[view] >= 1;
+    return [html("p", {}, strong(`None of the ${pairs} ${hidden ? "can be singled out as" : "looks"} wrong.`)),
+            note(hidden ? countAgainstRate(view, 0) : `The share that is wrong is estimated at ${estimate(view)}.`)];
+  }
+  return [
+    html("p", {}, strong(`${whole(suspects)} of ${pairs}`, "alarm"), ` ${byNumber(suspects, "looks", "look")} wrong. `,
+         moved > 0 ? `For ${whole(moved)} the right partner was found.` : "No right partner can be named."),
+    note(countAgainstRate(view, suspects))];
+}
+
+function headline() {
+  if (clusterCount === 0) return `The pairs of ${counted(summary.rows, "sample")}`;
+  const used = summary.cluster_sizes.filter((size) => size > 0).length;
+  return `${counted(summary.rows - summary.unclustered_rows, "sample")} in ` +
+    `${used < clusterCount ? `${whole(used)} of ` : ""}${counted(clusterCount, "cluster")}`;
+}
+
+function showVerdict() {
+  document.title = `${headline()} · corregen`;
+  fill(byId("kicker"), `corregen ${summary.command} · ${summary.views.map((_, view) => viewName(view)).join(", ")}`);
+  fill(byId("headline"), headline());
+  fill(byId("verdicts"), laterViews.map(verdict));
+  fill(byId("warnings"), summary.warnings.map((text) => listItem(`Warning: ${text}`)));
+}

@@ -1,0 +1,18 @@
+/* The results of a run that its report is made from. */
+#ifndef REPORT_SOURCES_H
+#define REPORT_SOURCES_H
+
+#include "report/embedding.h"
+#include "run/findings.h"
+#include "run/history.h"
+
+typedef struct report_sources {
+    const dataset *input;
+    const findings *found;
+    const corregen_settings *settings; /* for the threads */
+    int32_t clusters;                  /* 0 after an audit alone, which has none of the rest */
+    const stored_embedding *embedding;
+    const history *past; /* may be NULL */
+} report_sources;
+
+#endif
