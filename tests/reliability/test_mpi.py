@@ -11,7 +11,9 @@ import numpy as np
 import pytest
 
 BUILD = Path(os.environ["BUILD"])
-MPIRUN = "mpirun -n 2 --bind-to none --oversubscribe --mca btl self,vader --mca pml ob1 ./mpi_shards"
+MPIRUN = (
+    "mpirun -n 2 --bind-to none --oversubscribe --mca btl self,vader --mca pml ob1 ./mpi_shards"
+)
 SMALL = "threads=1 hidden=64 embedding=16 batch_size=64 epochs=15"
 
 
