@@ -46,6 +46,9 @@ typedef struct stopwatch {
     double marks[MOST_LAPS + 1];
 } stopwatch;
 
+/* One thread is timed by its processor time, which a busy machine disturbs less; more by the wall.
+ */
+void choose_clock(int threads);
 double now(void);
 /* Marks the time, and says whether another lap is wanted. */
 int lap(stopwatch *watch);

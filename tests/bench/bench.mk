@@ -1,6 +1,6 @@
 # `make bench`; docs/performance.md describes it. `make check` only builds the driver.
 
-BENCH_THREADS ?= 2
+BENCH_THREADS ?= 1
 BENCH_PARTS ?= sinkhorn gmm kmeans steps growth predict
 # Optional: Scene_15.mat; a Python with PyTorch, POT, scikit-learn and igraph; and for pipeline.py,
 # labelled sets and another build of the tool to compare with.

@@ -56,6 +56,7 @@ int main(int argc, char **argv)
     if (threads < 1)
         give_up("usage", USAGE);
     setvbuf(stdout, NULL, _IOLBF, 0); /* keeps its lines in order with the tool's */
+    choose_clock(threads);
     const bench b = {threads, argv[2], measure_sgemm_rate(threads)};
     print_machine(&b);
     int next = 3;

@@ -88,11 +88,12 @@ PEERS = {"sinkhorn": sinkhorn_peers, "gmm": gmm_peers, "kmeans": kmeans_peers}
 
 
 def median_seconds(solve: Callable[[], np.ndarray]) -> float:
+    clock = time.thread_time if torch.get_num_threads() == 1 else time.perf_counter
     laps: list[float] = []
     while len(laps) < LEAST_LAPS or sum(laps) < LEAST_SECONDS:
-        start = time.perf_counter()
+        start = clock()
         solve()
-        laps.append(time.perf_counter() - start)
+        laps.append(clock() - start)
     return statistics.median(laps)
 
 

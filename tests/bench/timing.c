@@ -9,10 +9,17 @@
 #define LEAST_SECONDS 1.0
 #define LEAST_LAPS    5
 
+static clockid_t chosen_clock = CLOCK_MONOTONIC;
+
+void choose_clock(int threads)
+{
+    chosen_clock = threads == 1 ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC;
+}
+
 double now(void)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(chosen_clock, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 

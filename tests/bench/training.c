@@ -91,13 +91,19 @@ static void run_tool(const bench *b, const char *tool, const char *file)
         give_up(tool, "the fit failed");
 }
 
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
+}
+
 void bench_scene15(const bench *b, const char *tool, const char *file)
 {
     const double start = now();
     run_tool(b, tool, file);
-    const double seconds = now() - start;
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
+    const double seconds =
+        b->threads == 1 ? seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime) : now() - start;
     corregen_settings *settings = new_settings(b, "paper");
     const double flop = run_flop(settings);
     printf("\npaper on Scene15: %.1f s, peak memory %.0f MB, %.1f TFLOP at %.0f%% of sgemm\n\n",
