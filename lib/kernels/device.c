@@ -4,6 +4,8 @@
 #include "core/error.h"
 #include "kernels/blas_gate.h"
 
+#include <math.h>
+
 /* NULL if this CPU cannot run that version. */
 static const cg_kernels *runnable(int64_t version)
 {
@@ -28,12 +30,14 @@ const cg_kernels *cg_best_kernels(void)
 
 corregen_status cg_device_init_without_blas(cg_device *device, const cg_settings *settings)
 {
-    device->kernels =
-        settings->kernels == CG_KERNELS_AUTO ? cg_best_kernels() : runnable(settings->kernels);
-    device->threads = settings->threads > 0 ? (int)settings->threads : cg_default_threads();
-    device->host_threads_blas = settings->blas_threads == CG_BLAS_HOST;
-    device->watcher = settings->watcher;
-    device->stage = "prepare";
+    *device = (cg_device){
+        .kernels =
+            settings->kernels == CG_KERNELS_AUTO ? cg_best_kernels() : runnable(settings->kernels),
+        .threads = settings->threads > 0 ? (int)settings->threads : cg_default_threads(),
+        .host_threads_blas = settings->blas_threads == CG_BLAS_HOST,
+        .watcher = settings->watcher,
+        .stage = "prepare",
+        .span = 1};
     if (!device->kernels)
         return CG_FAIL(CORREGEN_ERROR_SETTING,
                        "this CPU cannot run the chosen kernels; the widest that it runs are %s",
@@ -53,5 +57,6 @@ corregen_status cg_progress(const cg_device *device, int64_t done, int64_t total
     if (!watcher->progress)
         return CORREGEN_OK;
     const double share = done < total ? (double)done / (double)total : 1;
-    return cg_callback_result(watcher->progress(watcher->user, device->stage, share), "progress");
+    const double overall = fmin(device->start + share * device->span, 1);
+    return cg_callback_result(watcher->progress(watcher->user, device->stage, overall), "progress");
 }

@@ -12,6 +12,7 @@ typedef struct cg_device {
     bool host_threads_blas;
     corregen_watcher watcher;
     const char *stage;
+    double start, span; /* the part of the stage that this device reports on */
 } cg_device;
 
 /* Fails if OpenBLAS has no room to work in, so that products need not. */
@@ -32,7 +33,18 @@ static inline cg_device cg_device_in_stage(const cg_device *device, const char *
 {
     cg_device staged = *device;
     staged.stage = stage;
+    staged.start = 0;
+    staged.span = 1;
     return staged;
+}
+
+/* For an inner loop, whose progress from 0 to 1 is one of the outer loop's `parts`. */
+static inline cg_device cg_device_in_part(const cg_device *device, int64_t part, int64_t parts)
+{
+    cg_device inner = *device;
+    inner.span = device->span / (double)parts;
+    inner.start = device->start + (double)part * inner.span;
+    return inner;
 }
 
 /* Tells the watcher, if there is one, how far the stage has come. A long loop calls this at least
