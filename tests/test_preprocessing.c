@@ -225,7 +225,7 @@ static float words(int64_t row, int64_t column, float u)
 static float tags(int64_t row, int64_t column, float u)
 {
     (void)row, (void)column;
-    return u > 0.5F;
+    return u > 0.5F ? 1.F : 0.F;
 }
 
 static float reads(int64_t row, int64_t column, float u)

@@ -37,11 +37,10 @@ static double span_value(const corregen_matrix *matrix, const span *cells, int64
                                             : ((const double *)matrix->values)[at];
 }
 
-/* The cells where they lie if they are contiguous float32, whose loops vectorise; else NULL. */
-static const float *span_floats(const corregen_matrix *matrix, const span *cells)
+/* Loops over contiguous float32 vectorise, and have versions of their own. */
+static bool is_float_span(const corregen_matrix *matrix, const span *cells)
 {
-    const bool plain = matrix->type == CORREGEN_FLOAT32 && cells->stride == 1 && cells->count > 0;
-    return plain ? (const float *)matrix->values + cells->first : NULL;
+    return matrix->type == CORREGEN_FLOAT32 && cells->stride == 1;
 }
 
 static int64_t span_column(const span *cells, int64_t i)
@@ -205,9 +204,9 @@ corregen_status cg_matrix_check_finite(const corregen_matrix *matrix, const char
 static int64_t count_entries(const corregen_matrix *matrix, const span *cells, int64_t first,
                              int64_t count)
 {
-    const float *floats = span_floats(matrix, cells);
     int32_t entries = 0;
-    if (floats) {
+    if (is_float_span(matrix, cells)) {
+        const float *floats = (const float *)matrix->values + cells->first;
 #pragma omp simd reduction(+ : entries)
         for (int64_t i = first; i < first + count; i++)
             entries += floats[i] != 0;
@@ -238,8 +237,8 @@ bool cg_matrix_row_is_empty(const corregen_matrix *matrix, int64_t row)
 void cg_matrix_read_row(const corregen_matrix *matrix, int64_t row, double *values)
 {
     const span cells = row_span(matrix, row);
-    const float *floats = span_floats(matrix, &cells);
-    if (floats && cells.count == matrix->columns) {
+    if (is_float_span(matrix, &cells) && cells.count == matrix->columns) {
+        const float *floats = (const float *)matrix->values + cells.first;
 #pragma omp simd
         for (int64_t i = 0; i < cells.count; i++)
             values[i] = floats[i];
@@ -255,11 +254,10 @@ int64_t cg_matrix_read_entries(const corregen_matrix *matrix, int64_t row, int32
                                double *values)
 {
     const span cells = row_span(matrix, row);
-    const float *floats = span_floats(matrix, &cells);
     int64_t count = 0;
     for (int64_t first = 0; first < cells.count; first += RUN) {
         const int64_t end = cg_min(first + RUN, cells.count);
-        if (floats && count_entries(matrix, &cells, first, end - first) == 0)
+        if (is_float_span(matrix, &cells) && count_entries(matrix, &cells, first, end - first) == 0)
             continue;
         for (int64_t i = first; i < end; i++) {
             const double value = span_value(matrix, &cells, i);
