@@ -27,8 +27,8 @@ static void compose_and_trim(GString *id)
 /* R's make.names puts it before a name that does not start with a letter. */
 static void drop_leading_x(GString *id)
 {
-    char next = id->len > 1 ? id->str[1] : 'a';
-    if (g_ascii_toupper(id->str[0]) == 'X' && (g_ascii_isdigit(next) || g_ascii_ispunct(next)))
+    if (g_ascii_toupper(id->str[0]) == 'X' &&
+        (g_ascii_isdigit(id->str[1]) || g_ascii_ispunct(id->str[1])))
         g_string_erase(id, 0, 1);
 }
 

@@ -4,6 +4,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const input_options choices[] = {
         {0},
+        {.loose_ids = TRUE},
         {.header = TRUE},
         {.no_header = TRUE, .id_column = "0"},
         {.label_column = "last"},

@@ -57,7 +57,7 @@ def main():
             for workspace in workspaces
             for packed in (False, True)
         ],
-        "delimited": [bytes([i]) + text.encode() for text in TABLES for i in range(7)],
+        "delimited": [bytes([i]) + text.encode() for text in TABLES for i in range(8)],
     }
     for target, files in seeds.items():
         folder = Path(sys.argv[1], target)

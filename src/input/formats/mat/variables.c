@@ -130,19 +130,20 @@ static bool copy_sparse(const matvar_t *value, bool transpose, table *view, GErr
     const mat_sparse_t *sparse = value->data;
     if (!sparse->jc || sparse->njc != value->dims[1] + 1)
         return FAIL(error, "the sparse indices are damaged");
+    int64_t count = sparse->ir && sparse->data ? MIN(sparse->nir, sparse->ndata) : 0;
     g_auto(sparse_array) array = {
         .rows = (int64_t)value->dims[0],
         .columns = (int64_t)value->dims[1],
         .column_major = true,
         .type = CORREGEN_FLOAT64,
-        .count = sparse->ir && sparse->data ? MIN(sparse->nir, sparse->ndata) : 0,
+        .count = count,
     };
     if (!sparse_array_allocate(&array, error))
         return false;
     for (int64_t i = 0; i < array.start_count; i++)
         array.starts[i] = sparse->jc[i];
     element_type type = mat_element_type(value);
-    for (int64_t i = 0; i < MIN(array.count, array.starts[array.columns]); i++) {
+    for (int64_t i = 0; i < count && i < array.starts[array.columns]; i++) {
         array.indices[i] = (int32_t)sparse->ir[i];
         ((double *)array.values)[i] = element_at(type, sparse->data, (size_t)i);
     }
