@@ -237,34 +237,41 @@ static bool maximize(cg_gmm *gmm, int64_t rows)
     return precise;
 }
 
-corregen_status cg_gmm_fit(cg_gmm *gmm, const cg_points *points, corregen_gmm_report *report,
-                           float *sample_weights)
+void cg_gmm_begin_fit(cg_gmm *gmm)
 {
-    *report = (corregen_gmm_report){
-        .weights = gmm->weights, .means = gmm->means, .variances = gmm->variances};
-    const pass with_moments = {.gmm = gmm, .points = points, .pivots = gmm->means};
-    double before = -INFINITY;
+    gmm->report = (corregen_gmm_report){.mean_log_likelihood = -INFINITY,
+                                        .weights = gmm->weights,
+                                        .means = gmm->means,
+                                        .variances = gmm->variances};
     prepare(gmm);
-    while (!report->converged && report->rounds < gmm->settings.gmm_rounds) {
-        const double likelihood = run_pass(with_moments);
-        if (!isfinite(likelihood))
-            return CG_FAIL(CORREGEN_ERROR_NUMERIC,
-                           "the mixture's likelihood is not finite in float32");
-        if (!maximize(gmm, points->rows)) {
-            /* The panels still hold the old parameters: the same E-step, about the new means. */
-            run_pass(with_moments);
-            maximize(gmm, points->rows);
-        }
-        prepare(gmm);
-        report->rounds++;
-        report->converged = fabs(likelihood - before) < gmm->settings.gmm_tolerance;
-        before = likelihood;
+}
+
+corregen_status cg_gmm_run_round(cg_gmm *gmm, const cg_points *points)
+{
+    corregen_gmm_report *report = &gmm->report;
+    const pass with_moments = {.gmm = gmm, .points = points, .pivots = gmm->means};
+    const double likelihood = run_pass(with_moments);
+    if (!isfinite(likelihood))
+        return CG_FAIL(CORREGEN_ERROR_NUMERIC, "the mixture's likelihood is not finite in float32");
+    if (!maximize(gmm, points->rows)) {
+        /* The panels still hold the old parameters: the same E-step, about the new means. */
+        run_pass(with_moments);
+        maximize(gmm, points->rows);
     }
-    report->mean_log_likelihood = run_pass((pass){gmm, points, NULL, sample_weights});
+    prepare(gmm);
+    report->rounds++;
+    report->converged =
+        fabs(likelihood - report->mean_log_likelihood) < gmm->settings.gmm_tolerance;
+    report->mean_log_likelihood = likelihood;
+    return CORREGEN_OK;
+}
+
+void cg_gmm_end_fit(cg_gmm *gmm, const cg_points *points, float *sample_weights)
+{
+    gmm->report.mean_log_likelihood = run_pass((pass){gmm, points, NULL, sample_weights});
     for (int64_t c = 0; c < gmm->components; c++)
         gmm->shares[c] = gmm->parts->counts[c] / (double)points->rows;
     scale_by_shares(gmm, points->rows, sample_weights);
-    return CORREGEN_OK;
 }
 
 void cg_gmm_predict(cg_gmm *gmm, const cg_points *points, int32_t *component, float *sample_weights)

@@ -14,6 +14,7 @@ typedef struct cg_gmm {
     float *means;
     float *variances;
     double *shares; /* of the fitted rows, by their most probable component */
+    corregen_gmm_report report;
 
     float *mean_panels;
     float *precision_panels;
@@ -31,9 +32,16 @@ void cg_gmm_allocate(cg_gmm *gmm, const cg_device *device, const cg_settings *se
 void cg_gmm_reset(cg_gmm *gmm);
 void cg_gmm_seed_means(cg_gmm *gmm, const cg_points *points, cg_random random);
 
-/* Runs EM from the parameters as they stand. `sample_weights` may be NULL. */
-corregen_status cg_gmm_fit(cg_gmm *gmm, const cg_points *points, corregen_gmm_report *report,
-                           float *sample_weights);
+/* EM from the parameters as they stand: begin, run rounds while it wants them, and end.
+ * `sample_weights` may be NULL. */
+void cg_gmm_begin_fit(cg_gmm *gmm);
+corregen_status cg_gmm_run_round(cg_gmm *gmm, const cg_points *points);
+void cg_gmm_end_fit(cg_gmm *gmm, const cg_points *points, float *sample_weights);
+
+static inline bool cg_gmm_wants_round(const cg_gmm *gmm)
+{
+    return !gmm->report.converged && gmm->report.rounds < gmm->settings.gmm_rounds;
+}
 
 /* Either output may be NULL. */
 void cg_gmm_predict(cg_gmm *gmm, const cg_points *points, int32_t *component,

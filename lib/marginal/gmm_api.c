@@ -109,10 +109,11 @@ corregen_status corregen_gmm_fit(corregen_gmm *gmm, const corregen_matrix *point
                        gmm->core.components, rows.rows);
     gmm->fitted = false;
     CG_TRY(start(&gmm->core, &rows, start_means, start_variances));
-    corregen_gmm_report result;
-    CG_TRY(cg_gmm_fit(&gmm->core, &rows, &result, NULL));
+    for (cg_gmm_begin_fit(&gmm->core); cg_gmm_wants_round(&gmm->core);)
+        CG_TRY(cg_gmm_run_round(&gmm->core, &rows));
+    cg_gmm_end_fit(&gmm->core, &rows, NULL);
     gmm->fitted = true;
-    return report ? CG_EXPORT(report, &result) : CORREGEN_OK;
+    return report ? CG_EXPORT(report, &gmm->core.report) : CORREGEN_OK;
 }
 
 corregen_status corregen_gmm_predict(corregen_gmm *gmm, const corregen_matrix *points,

@@ -46,6 +46,7 @@ static int64_t run_length(const run *r, const cg_guide *guide)
 static corregen_status for_each_guide(run *r, cg_task *task)
 {
     const corregen_trainer *trainer = r->trainer;
+    CG_TRY(cg_report_steps(trainer));
     cg_for_each_view(trainer, task, r);
     for (int view = 0; view < trainer->data->views; view++)
         if (trainer->views[view].guide.status != CORREGEN_OK)
@@ -79,7 +80,6 @@ static corregen_status embed_run(const run *r)
     corregen_trainer *trainer = r->trainer;
     for (int64_t first = r->first; first < r->end; first += trainer->max_batch) {
         run batch = {trainer, first, cg_min(first + trainer->max_batch, r->end)};
-        CG_TRY(cg_report_steps(trainer));
         for (int view = 0; view < trainer->data->views; view++) {
             const cg_guide *guide = &trainer->views[view].guide;
             CG_TRY(cg_fetch_rows(trainer, view, guide->rows + first, run_length(&batch, guide)));
@@ -91,26 +91,61 @@ static corregen_status embed_run(const run *r)
     return CORREGEN_OK;
 }
 
-/* The rows are in random order, so the first run is a fair sample to fit the mixture to. */
+static cg_points points_of(const run *r, const cg_guide *guide)
+{
+    return (cg_points){guide->points, run_length(r, guide), guide->gmm.columns};
+}
+
+static void begin_fit(void *context, int64_t view, int worker)
+{
+    (void)worker;
+    const run *r = context;
+    cg_guide *guide = &r->trainer->views[view].guide;
+    const cg_points points = points_of(r, guide);
+    if (points.rows == 0)
+        return;
+    const cg_random epoch = cg_random_stream((uint64_t)cg_trainer_values(r->trainer)->seed,
+                                             CG_RANDOM_GMM, r->trainer->position.epoch);
+    cg_gmm_reset(&guide->gmm);
+    cg_gmm_seed_means(&guide->gmm, &points, cg_random_branch(epoch, view));
+    cg_gmm_begin_fit(&guide->gmm);
+}
+
+static bool wants_round(const cg_guide *guide)
+{
+    return guide->count > 0 && cg_gmm_wants_round(&guide->gmm);
+}
+
+static void run_round(void *context, int64_t view, int worker)
+{
+    (void)worker;
+    const run *r = context;
+    cg_guide *guide = &r->trainer->views[view].guide;
+    const cg_points points = points_of(r, guide);
+    if (wants_round(guide))
+        guide->status = cg_gmm_run_round(&guide->gmm, &points);
+}
+
+/* Round by round, so that the watcher can stop a fit of many components. */
+static corregen_status fit_mixtures(run *r)
+{
+    CG_TRY(for_each_guide(r, begin_fit));
+    for (int view = 0; view < r->trainer->data->views; view++)
+        while (wants_round(&r->trainer->views[view].guide))
+            CG_TRY(for_each_guide(r, run_round));
+    return CORREGEN_OK;
+}
+
 static void weigh_run(void *context, int64_t view, int worker)
 {
     (void)worker;
     const run *r = context;
-    const cg_settings *settings = cg_trainer_values(r->trainer);
     cg_guide *guide = &r->trainer->views[view].guide;
-    const cg_points points = {guide->points, run_length(r, guide), settings->embedding};
-    if (points.rows == 0)
-        return;
-    if (r->first > 0) {
+    const cg_points points = points_of(r, guide);
+    if (points.rows > 0 && r->first == 0)
+        cg_gmm_end_fit(&guide->gmm, &points, guide->weights);
+    else if (points.rows > 0)
         cg_gmm_predict(&guide->gmm, &points, NULL, guide->weights + r->first);
-        return;
-    }
-    const cg_random epoch =
-        cg_random_stream((uint64_t)settings->seed, CG_RANDOM_GMM, r->trainer->position.epoch);
-    corregen_gmm_report report;
-    cg_gmm_reset(&guide->gmm);
-    cg_gmm_seed_means(&guide->gmm, &points, cg_random_branch(epoch, view));
-    guide->status = cg_gmm_fit(&guide->gmm, &points, &report, guide->weights);
 }
 
 static void store_weights(const corregen_trainer *trainer, const cg_guide *guide, float *stored)
@@ -140,6 +175,8 @@ corregen_status cg_guide_refit(corregen_trainer *trainer)
     for (int64_t first = 0; first < trainer->epoch_rows; first += trainer->mixture_rows) {
         run r = {trainer, first, cg_min(first + trainer->mixture_rows, trainer->epoch_rows)};
         CG_TRY(embed_run(&r));
+        if (first == 0) /* the rows are shuffled, so the first run is a fair sample */
+            CG_TRY(fit_mixtures(&r));
         CG_TRY(for_each_guide(&r, weigh_run));
     }
     /* Only now, so that a failure stores nothing and the call can be repeated. */
