@@ -156,18 +156,22 @@ static size_t offset_of(const tape *file, const char *text)
     return at;
 }
 
+/* The first section after the settings that holds numbers. */
+static const char *const preprocessing_tags[] = {[MODEL] = "DESC", [CHECKPOINT] = "PREP"};
+
 START_TEST(a_later_version_a_new_key_and_a_lost_section_are_named)
 {
     subject *s = make_subject(_i, "audit=off");
     const tape *original = s->file;
     s->file = spliced(original, VERSION_AT, 1, "\3", 1);
     ASSERT_REFUSED(s, "version 3");
-    s->file = spliced(original, offset_of(original, "PREP") + SECTION_VERSION_AT, 1, "\77", 1);
+    s->file = spliced(original, offset_of(original, preprocessing_tags[_i]) + SECTION_VERSION_AT, 1,
+                      "\77", 1);
     ASSERT_REFUSED(s, "later release");
     s->file = spliced(original, offset_of(original, "dropout"), 4, "fade", 4);
     ASSERT_REFUSED(s, "fadeout");
-    s->file = spliced(original, offset_of(original, "PREP"), 5, "GONE", 5);
-    ASSERT_REFUSED(s, "PREP");
+    s->file = spliced(original, offset_of(original, preprocessing_tags[_i]), 5, "GONE", 5);
+    ASSERT_REFUSED(s, preprocessing_tags[_i]);
 }
 END_TEST
 
@@ -234,7 +238,8 @@ START_TEST(a_forged_file_that_loads_is_safe_to_use)
     tape *file = s->file;
     const uint8_t *original = COPY_OF(file->bytes, file->count);
     int loaded = 0;
-    for (size_t at = offset_of(file, "PREP"), i = 0; at + 8 < file->count; at += 5 + at / 100) {
+    for (size_t at = offset_of(file, preprocessing_tags[_i]), i = 0; at + 8 < file->count;
+         at += 5 + at / 100) {
         memset(file->bytes + at, fillings[i++ % sizeof fillings], 8);
         mend_checksum(file->bytes, file->count);
         loaded += (_i == MODEL ? exercise_model : exercise_checkpoint)(file->bytes, file->count) ==

@@ -1,5 +1,6 @@
 /* Input past a limit is refused at once, under caps on memory and time. */
 #include "faults.h"
+#include "kernels/blas_gate.h"
 #include "support/owned.h"
 #include "support/settings.h"
 #include "support/training.h"
@@ -17,6 +18,7 @@ static void set_caps(void)
 {
     memory = &new_meter(MOST_BYTES)->allocator;
     cap_seconds(MOST_SECONDS);
+    ASSERT_OK(cg_blas_prepare()); /* OpenBLAS's buffer is not what the cap is for */
     cap_further_memory((size_t)64 * MOST_BYTES);
 }
 
@@ -38,7 +40,7 @@ static corregen_source shape_of(int32_t view_count, int64_t rows, int64_t column
 {
     int64_t *widths = SCRATCH(int64_t, 2);
     widths[0] = widths[1] = columns;
-    return (corregen_source){sizeof(corregen_source), NULL, rows, view_count, widths, NULL};
+    return (corregen_source){sizeof(corregen_source), NULL, rows, view_count, .columns = widths};
 }
 
 static corregen_status create_streamed(int32_t view_count, int64_t rows, int64_t columns)

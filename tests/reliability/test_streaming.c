@@ -44,7 +44,7 @@ static void fit_stream(int64_t rows, meter *memory, const corregen_results *resu
     generator *g = SCRATCH(generator, 1);
     g->noise = random_floats(NOISE_CELLS + COLUMNS, 0);
     const corregen_source source = {
-        sizeof source, g, rows, VIEWS, (const int64_t[]){COLUMNS, COLUMNS}, read_rows};
+        sizeof source, g, rows, VIEWS, (const int64_t[]){COLUMNS, COLUMNS}, .read = read_rows};
     corregen_settings *settings = smallest_settings(
         "clustering=graph components=2 batch_size=32 epochs=1 guide_epoch=0 reference_rows=100");
     corregen_data *data;
