@@ -13,6 +13,9 @@ ifdef SANITIZE
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 override CFLAGS += $(SANITIZERS)
 override CXXFLAGS += $(SANITIZERS)
+# Following the scope of every inlined vector would double the time to compile the loops.
+$(patsubst %,$(BUILD)/obj/%.o,$(addprefix lib/kernels/,portable avx2 avx512) tests/kernels/wide): \
+    override CFLAGS += -g1 -fno-sanitize-address-use-after-scope
 endif
 
 # Each included fragment adds its own Debian packages and test targets.
