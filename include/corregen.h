@@ -247,7 +247,8 @@ typedef struct corregen_watcher {
 } corregen_watcher;
 
 /* Every call that is given these settings, or a copy, reports to the watcher, and so does a trainer
- * made with them. The watcher is copied; NULL removes it. Models and audits do not keep it. */
+ * made with them. The watcher is copied; NULL removes it. Models and audits do not keep it.
+ * In a group, every process's watcher must stop at the same call, or the others wait in a sum. */
 CORREGEN_API corregen_status corregen_settings_watch(corregen_settings *settings,
                                                      const corregen_watcher *watcher);
 
@@ -320,7 +321,7 @@ typedef struct corregen_results {
      * with view 0's row i: i itself, another, or -1 where none can be named. No row is named twice,
      * so it is safe to apply. For v = 0 the three are -1, NaN and -1. */
     int64_t *partner;
-    float *partner_probability; /* that `partner` is right */
+    float *partner_probability; /* that `partner` is right; NaN where it is -1 */
     int32_t *finding;           /* a corregen_finding */
     /* One for each row: with three or more views, the one that disagrees with the rest; else -1. */
     int32_t *at_fault;
@@ -344,9 +345,9 @@ CORREGEN_API corregen_status corregen_fit(const corregen_matrix *const *views, i
  * embeddings. */
 typedef struct corregen_audit corregen_audit;
 
-/* Learns how the views go together, and judges the pairs of `data`. Reads seed, preprocess and
- * reference_rows; the preprocessing is `auto`'s unless the host or a preset has set it. `results`
- * and `audit` may each be NULL. */
+/* Learns how the views go together, and judges the pairs of `data`. Reads seed, reference_rows,
+ * preprocess and empty_rows; the last two are `auto`'s unless the host has set them. `results` and
+ * `audit` may each be NULL. */
 CORREGEN_API corregen_status corregen_audit_fit(const corregen_data *data,
                                                 const corregen_settings *settings,
                                                 const corregen_allocator *allocator,
@@ -354,14 +355,18 @@ CORREGEN_API corregen_status corregen_audit_fit(const corregen_data *data,
                                                 corregen_audit **audit);
 CORREGEN_API void corregen_audit_free(corregen_audit *audit);
 
+/* With the preprocess and empty_rows that were chosen. Valid as long as the audit. */
+CORREGEN_API const corregen_settings *corregen_audit_settings(const corregen_audit *audit);
+
 /* Judges other rows. Of `settings` it reads only threads, kernels and blas_threads. */
 CORREGEN_API corregen_status corregen_audit_judge(const corregen_audit *audit,
                                                   const corregen_data *data,
                                                   const corregen_settings *settings,
                                                   const corregen_results *results);
 
-/* How well each of the raw `rows` of one view fits each of `other_rows` of another; higher is
- * better. `scores` is rows x other rows, with NaN for an absent row. */
+/* How well each of the raw `rows` of one view fits each of `other_rows` of another: the log of
+ * how much likelier the two are as a pair than as strangers. `scores` is rows x other rows, with
+ * NaN for an absent row. If neither view is 0, each call first learns how the two go together. */
 CORREGEN_API corregen_status corregen_audit_score(const corregen_audit *audit, int32_t view,
                                                   const corregen_matrix *rows, int32_t other_view,
                                                   const corregen_matrix *other_rows,
@@ -677,14 +682,16 @@ typedef struct corregen_feature_match {
 
 /* For each of the model's columns of a view, finds its place among the `count` columns of new data
  * by name. Where either side has no names, or they share none, the columns go by position; so does
- * one that was renamed in its place. A column that is missing is an error that names it. `names`
- * and `match` may be NULL. */
+ * one that was renamed in its place. A column that is missing is an error that names it. Columns
+ * that share a name are taken in order, unless the columns were reordered, which is then an error.
+ * `names` and `match` may be NULL. */
 CORREGEN_API corregen_status corregen_model_match_features(const corregen_model *model,
                                                            int32_t view, const char *const *names,
                                                            int64_t count, int64_t *places,
                                                            corregen_feature_match *match);
 
-/* Saving to a path replaces the file in one move or not at all. Saving to memory always stores the
+/* Saving to a path replaces the file in one move or not at all; it keeps the permissions and
+ * follows links. Saving to memory always stores the
  * size needed in `*bytes`; pass a NULL buffer to ask for it. */
 CORREGEN_API corregen_status corregen_model_save(const corregen_model *model,
                                                  const corregen_writer *writer);
@@ -709,9 +716,10 @@ CORREGEN_API corregen_status corregen_model_load_memory(const void *buffer, size
 
 /* ---- What each cluster is ------------------------------------------------------------------- */
 
-/* For each cluster and view, the `count` columns that most set the cluster apart, strongest first.
- * The host owns the arrays, clusters x views x count, and each may be NULL. Places that stay empty
- * get feature -1 and NaNs. */
+/* For each cluster and view, the `count` columns that most set the cluster apart, by falling size
+ * of the effect. In a view that is mostly zeros and never negative, only columns that are raised in
+ * the cluster count. The host owns the arrays, clusters x views x count, and each may be NULL.
+ * Places that stay empty get feature -1 and NaNs. */
 typedef struct corregen_markers {
     size_t size;
     int64_t count;
@@ -722,7 +730,8 @@ typedef struct corregen_markers {
 } corregen_markers;
 
 /* Reads the host's own columns once. `cluster` has an entry for each row, -1 to leave it out.
- * `finding` is NULL or the audit's, and then a view's rows that are wrongly paired are left out. */
+ * `finding` is NULL or the audit's, and then a view's rows that are wrongly paired are left out.
+ * Of `settings` it reads empty_rows and the watcher. In a group it speaks for this shard. */
 CORREGEN_API corregen_status corregen_markers_find(const corregen_data *data,
                                                    const int32_t *cluster, int32_t clusters,
                                                    const int32_t *finding,
@@ -867,7 +876,7 @@ CORREGEN_API corregen_status corregen_neighbors(const corregen_matrix *points,
 
 /* The `count` strongest principal axes of the rows. Outputs may be NULL: `axes` is count x columns,
  * `variances` has one entry for each axis, and `coordinates`, of the centred rows, is rows x count.
- */
+ * Each axis has unit length and its largest entry is positive; axes past the rank are zero. */
 CORREGEN_API corregen_status corregen_principal_axes(const corregen_matrix *points, int32_t count,
                                                      const corregen_settings *settings,
                                                      const corregen_allocator *allocator,
@@ -912,7 +921,8 @@ CORREGEN_API corregen_status corregen_noise_mismatch(int64_t rows, double ratio,
                                                      int64_t *origin);
 
 /* Adds Gaussian noise, with each column's own mean and deviation, to floor(ratio * rows) random
- * rows in place. Absent rows stay absent. `corrupted` is NULL or gets a flag for each row. */
+ * rows in place. Absent rows and missing cells stay NaN. `corrupted` is NULL or gets a flag for
+ * each row. */
 CORREGEN_API corregen_status corregen_noise_corrupt(float *values, int64_t rows, int64_t columns,
                                                     double ratio, uint64_t seed,
                                                     const corregen_allocator *allocator,

@@ -1,154 +1,310 @@
-/* With u a rank as a share, wrong pairs are uniform in u and right pairs gather near 0. So the
- * worst third holds a third of the wrong pairs and little else, which gives their rate. The right
- * pairs' density f is fitted by EM as a mixture of soft steps: smooth, yet able to end as sharply
- * as it does where the views share only the class. Bayes' rule then gives
- *     P(right | u) = (1 - rate) f(u) / ((1 - rate) f(u) + rate). */
+/* The two-groups model. Write a pair's rank as a share u, and its normal score as z = Phi^-1(1 -
+ * u). A wrong pair is one more random pairing, and a right one scores higher:
+ *
+ *     z ~ rate N(0, 1) + (1 - rate) N(separation, spread^2),   spread <= 1.
+ *
+ * A small spread fits views that share only the class. The posterior of the three parameters is
+ * summed on a grid. Its median is the rate, its quantiles are the interval, and the rate is
+ * reliable if that is narrow. Bayes' rule gives each pair's probability.
+ *
+ * The prior gives clean data and unrelated views a mass of their own. Unrelated views fit any rate,
+ * so they get the prior's: low, with a wide interval. For new rows the prior is centred on the
+ * fitted ones, so a lone row is judged as those were, and a batch that is all wrong reads as such.
+ */
 #include "audit/calibration.h"
+
+#include "core/numbers.h"
 
 #include <math.h>
 
-#define WORST_SHARE           (1.0 / 3)
-#define BEST_SHARE            0.1
-#define LEAST_POWER           0.5
-#define LARGEST_RELIABLE_RATE 0.95
-#define LEAST_RELIABLE_PAIRS  50
-#define LARGEST_DRIFT         0.1 /* between the rates that the middle and the worst third give */
-#define SIGNIFICANT           3   /* standard deviations */
-#define HOPELESS_RATE         0.8
-#define LARGEST_BENEFIT       0.75 /* a bad rank is weak evidence, not none */
-#define FADE_WIDTH            0.2
-#define LONGEST_REACH         0.5 /* of a step; every second further one reaches half as far */
-#define PRIOR_PAIRS           0.1 /* for each step, so that none dies out */
-
 enum {
-    STEPS = 20,
-    ROUNDS = 100
+    RATES = 81,
+    SEPARATIONS = 56,
+    SPREADS = 4,
+    SHAPES = SEPARATIONS * SPREADS + 1, /* and that of unrelated views */
+    LEAST_PAIRS = 50,                   /* to refit the shape to new rows, or to trust a rate */
+    EM_STEPS = 2
 };
 
-static double rank_share(const cg_rank_counts *ranks, int64_t rank)
+#define LEAST_SEPARATION 0.4
+#define SEPARATION_STEP  0.1
+#define LEAST_SPREAD     0.4
+
+#define PRIOR_OF_CLEAN     0.4
+#define PRIOR_OF_UNRELATED 0.4
+#define EARLIER_PAIRS      10  /* the weight of the earlier rate, in pairs */
+#define EARLIER_DEVIATION  0.4 /* of the separation, around the earlier one */
+
+/* The model is not exact, so no number of pairs counts for more than this many. */
+#define MOST_EFFECTIVE_PAIRS 4000
+
+#define INTERVAL_TAIL             0.05
+#define WIDEST_RELIABLE_INTERVAL  0.22
+#define LEAST_RELIABLE_SEPARATION 0.7
+#define LEAST_SLOPE               0.1 /* of the evidence in z, so that the order of ranks is kept */
+
+/* ---- Ranks ---- */
+
+/* Bins narrow towards the best ranks. */
+static int64_t first_rank(int64_t negatives, int64_t bin)
 {
-    return ((double)rank + 0.5) / (double)(ranks->rivals + 1);
+    return cg_divide_up(bin * bin * (negatives + 1), (int64_t)CG_RANK_BINS * CG_RANK_BINS);
 }
 
-static double share_between(const cg_rank_counts *ranks, double low, double high)
+void cg_count_rank(cg_rank_counts *counts, int64_t rank, double pairs)
 {
-    int64_t count = 0;
-    for (int64_t rank = 0; rank <= ranks->rivals; rank++)
-        if (rank_share(ranks, rank) > low && rank_share(ranks, rank) < high)
-            count += ranks->counts[rank];
-    return count > 0 ? (double)count / (double)ranks->total : 0;
+    int bin = 0;
+    while (bin + 1 < CG_RANK_BINS && first_rank(counts->negatives, bin + 1) <= rank)
+        bin++;
+    counts->bins[bin] += pairs;
 }
 
-double cg_mismatch_rate(const cg_rank_counts *ranks)
+static double upper_tail(double z)
 {
-    return fmin(1, share_between(ranks, 1 - WORST_SHARE, 1) / WORST_SHARE);
+    return erfc(z / sqrt(2)) / 2;
 }
 
-/* Wrong pairs fill the middle third and the worst alike; a slope there is made of right pairs. */
-static bool tail_slopes(const cg_rank_counts *ranks)
+/* The inverse of upper_tail within 0.0005: Abramowitz and Stegun, 26.2.23. */
+static double normal_score(double share)
 {
-    const double worst = share_between(ranks, 1 - WORST_SHARE, 1);
-    const double middle = share_between(ranks, 1 - 2 * WORST_SHARE, 1 - WORST_SHARE);
-    const double deviation = sqrt((worst + middle) / (double)ranks->total);
-    return middle - worst > fmax(LARGEST_DRIFT * WORST_SHARE, SIGNIFICANT * deviation);
+    if (share <= 0 || share >= 1)
+        return share <= 0 ? INFINITY : -INFINITY;
+    const double t = sqrt(-2 * log(fmin(share, 1 - share)));
+    const double z = t - (2.515517 + t * (0.802853 + t * 0.010328)) /
+                             (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
+    return share < 0.5 ? z : -z;
 }
 
-/* Of the right pairs, the share that ranks among the best. Needs a rate under 1. */
-static double power(const cg_rank_counts *ranks, double rate)
+double cg_rank_evidence(const cg_calibration *c, int64_t rank)
 {
-    return (share_between(ranks, 0, BEST_SHARE) - BEST_SHARE * rate) / (1 - rate);
+    const double z = normal_score(((double)rank + 0.5) / (double)(c->negatives + 1));
+    const double variance = c->spread * c->spread;
+    /* With a spread under 1 the ratio of the densities peaks; a better rank is never worse. */
+    const double capped = z * (1 - variance) > c->separation ? c->separation / (1 - variance) : z;
+    const double gap = capped - c->separation;
+    return (capped * capped - gap * gap / variance) / 2 - log(c->spread) +
+           LEAST_SLOPE * (z - capped);
 }
 
-/* Where right pairs do not stand out, they reach the worst third too and swell the rate. */
-bool cg_rate_is_reliable(const cg_rank_counts *ranks)
+float cg_match_probability(const cg_calibration *c, int64_t rank)
 {
-    const double rate = cg_mismatch_rate(ranks);
-    return ranks->total >= LEAST_RELIABLE_PAIRS && rate < LARGEST_RELIABLE_RATE &&
-           power(ranks, rate) >= LEAST_POWER && !tail_slopes(ranks);
+    return (float)(1 / (1 + c->prior_rate / (1 - c->prior_rate) * exp(-cg_rank_evidence(c, rank))));
 }
 
-/* 1 well under the middle and 0 well over it, so that no small change in the data flips it. */
-static double fade(double value, double middle)
+/* ---- The grid ---- */
+
+typedef struct shape {
+    double separation;
+    double spread;
+    double log_prior;
+} shape;
+
+typedef struct grid {
+    const cg_rank_counts *counts;
+    double pairs;
+    double edges[CG_RANK_BINS + 1]; /* of the bins, in z */
+    double wrong_shares[CG_RANK_BINS];
+    double rates[RATES];
+    double rate_log_priors[RATES];
+    int shape_count;
+    shape shapes[SHAPES];
+} grid;
+
+/* Evenly spaced in the arcsine of the root, where a share's standard error is constant. */
+static double rate_at(double place)
 {
-    return fmin(1, fmax(0, 0.5 + (middle - value) / FADE_WIDTH));
+    const double root = sin(fmin(fmax(place / (RATES - 1), 0), 1) * CG_PI / 2);
+    return root * root;
 }
 
-/* Near a rate of 1, weak views cannot be told from strong ones that are all wrongly paired. */
-double cg_benefit_of_doubt(const cg_rank_counts *ranks)
+static void lay_out_rates(grid *g, const cg_calibration *earlier)
 {
-    const double rate = cg_mismatch_rate(ranks);
-    const double most = LARGEST_BENEFIT * fade(rate, HOPELESS_RATE);
-    return most > 0 ? most * fade(power(ranks, rate), LEAST_POWER) : 0;
-}
-
-typedef struct mixture {
-    double rate;
-    double reaches[STEPS];
-    double heights[STEPS]; /* that give each step an area of 1 */
-    double weights[STEPS];
-} mixture;
-
-/* Near 1 up to its reach, and soon 0 after it. */
-static double soft_step(double u, double reach)
-{
-    const double square = (u / reach) * (u / reach);
-    return square < 10 ? exp(-square * square) : 0;
-}
-
-static mixture start_mixture(const cg_rank_counts *ranks)
-{
-    /* Seeing no wrong pair, or no right one, shows only that there is less than one. */
-    const double one_pair = 1 / (double)ranks->total;
-    mixture m = {.rate = fmin(fmax(cg_mismatch_rate(ranks), one_pair), 1 - one_pair)};
-    for (int step = 0; step < STEPS; step++) {
-        m.reaches[step] = fmax(LONGEST_REACH * exp2(-step / 2.0), rank_share(ranks, 0));
-        double area = 0;
-        for (int64_t rank = 0; rank <= ranks->rivals; rank++)
-            area += soft_step(rank_share(ranks, rank), m.reaches[step]);
-        m.heights[step] = (double)(ranks->rivals + 1) / area;
-        m.weights[step] = 1.0 / STEPS;
+    const double wrong = earlier ? EARLIER_PAIRS * earlier->rate : 0;
+    const double right = earlier ? EARLIER_PAIRS - wrong : 0;
+    for (int r = 0; r < RATES; r++) {
+        const double rate = g->rates[r] = rate_at(r);
+        const double inner = rate_at(fmin(fmax(r, 0.25), RATES - 1.25));
+        /* The root falls towards a rate of 1, and averages 2 / pi. */
+        const double prior =
+            r == 0 ? PRIOR_OF_CLEAN : (1 - PRIOR_OF_CLEAN) * sqrt(1.01 - rate) * CG_PI / 2 / RATES;
+        g->rate_log_priors[r] = log(prior) + wrong * log(inner) + right * log(1 - inner);
     }
-    return m;
 }
 
-/* Splits the density of the right pairs at u among the steps, and returns the whole. */
-static double right_density(const mixture *m, double u, double *parts)
+static void add_shape(grid *g, shape s, const cg_calibration *earlier)
 {
+    if (earlier)
+        s.log_prior -= pow((s.separation - earlier->separation) / EARLIER_DEVIATION, 2) / 2;
+    g->shapes[g->shape_count++] = s;
+}
+
+static void lay_out_shapes(grid *g, const cg_calibration *earlier)
+{
+    if (earlier && g->pairs < LEAST_PAIRS) {
+        add_shape(g, (shape){earlier->separation, earlier->spread, 0}, NULL);
+        return;
+    }
+    if (!earlier || earlier->separation < LEAST_RELIABLE_SEPARATION)
+        add_shape(g, (shape){0, 1, log(PRIOR_OF_UNRELATED)}, earlier);
+    for (int m = 0; m < SEPARATIONS; m++)
+        for (int s = 0; s < SPREADS; s++)
+            add_shape(g,
+                      (shape){LEAST_SEPARATION + m * SEPARATION_STEP,
+                              LEAST_SPREAD + (1 - LEAST_SPREAD) * s / (SPREADS - 1),
+                              log((1 - PRIOR_OF_UNRELATED) / (SHAPES - 1))},
+                      earlier);
+}
+
+static void bin_shares(const grid *g, double separation, double spread, double *shares)
+{
+    double above = 0;
+    for (int bin = 0; bin < CG_RANK_BINS; bin++) {
+        const double so_far = upper_tail((g->edges[bin + 1] - separation) / spread);
+        shares[bin] = so_far - above;
+        above = so_far;
+    }
+}
+
+static void lay_out_grid(grid *g, const cg_calibration *earlier)
+{
+    const int64_t negatives = g->counts->negatives;
+    for (int bin = 0; bin <= CG_RANK_BINS; bin++)
+        g->edges[bin] = normal_score((double)first_rank(negatives, bin) / (double)(negatives + 1));
+    bin_shares(g, 0, 1, g->wrong_shares);
+    for (int bin = 0; bin < CG_RANK_BINS; bin++)
+        g->pairs += g->counts->bins[bin];
+    lay_out_rates(g, earlier);
+    lay_out_shapes(g, earlier);
+}
+
+/* ---- The posterior ---- */
+
+/* For one rate, summed over the shapes: the mass, and the shapes' moments weighted by it. */
+typedef struct slice {
+    double log_scale; /* the sums are relative to this */
+    double mass;
+    double separation;
+    double square; /* of a right pair's z */
+} slice;
+
+static void add_to_slice(slice *s, const shape *of, double log_mass)
+{
+    if (s->mass == 0 || log_mass > s->log_scale) {
+        const double shrink = s->mass == 0 ? 0 : exp(s->log_scale - log_mass);
+        *s = (slice){log_mass, s->mass * shrink, s->separation * shrink, s->square * shrink};
+    }
+    const double mass = exp(log_mass - s->log_scale);
+    s->mass += mass;
+    s->separation += mass * of->separation;
+    s->square += mass * (of->separation * of->separation + of->spread * of->spread);
+}
+
+static void sum_posterior(const grid *g, slice *slices)
+{
+    const double tempering = 1 / (1 + g->pairs / MOST_EFFECTIVE_PAIRS);
+    for (const shape *s = g->shapes; s < g->shapes + g->shape_count; s++) {
+        double right_shares[CG_RANK_BINS];
+        bin_shares(g, s->separation, s->spread, right_shares);
+        for (int r = 0; r < RATES; r++) {
+            double log_likelihood = 0;
+            for (int bin = 0; bin < CG_RANK_BINS; bin++)
+                if (g->counts->bins[bin] > 0)
+                    log_likelihood +=
+                        g->counts->bins[bin] * log(g->rates[r] * g->wrong_shares[bin] +
+                                                   (1 - g->rates[r]) * right_shares[bin] + 1e-30);
+            add_to_slice(&slices[r], s,
+                         tempering * log_likelihood + s->log_prior + g->rate_log_priors[r]);
+        }
+    }
+}
+
+/* The place in the grid of rates under which lies this share of the posterior. */
+static double quantile(const slice *slices, double share)
+{
+    double masses[RATES];
+    double largest = -INFINITY;
     double total = 0;
-    for (int step = 0; step < STEPS; step++) {
-        parts[step] =
-            (1 - m->rate) * m->weights[step] * m->heights[step] * soft_step(u, m->reaches[step]);
-        total += parts[step];
-    }
-    return total;
+    for (int r = 0; r < RATES; r++)
+        largest = fmax(largest, slices[r].log_scale);
+    for (int r = 0; r < RATES; r++)
+        total += masses[r] = slices[r].mass * exp(slices[r].log_scale - largest);
+    double left = share * total;
+    int r = 0;
+    while (r < RATES - 1 && left > masses[r])
+        left -= masses[r++];
+    return r - 0.5 + fmin(1, left / masses[r]);
 }
 
-static void improve_mixture(const cg_rank_counts *ranks, mixture *m)
+/* Seeing no wrong pair, or no right one, shows only that there is less than one. */
+static double as_prior(double rate, double pairs)
 {
-    double counts[STEPS] = {0};
-    double total = 0;
-    for (int64_t rank = 0; rank <= ranks->rivals; rank++) {
-        if (ranks->counts[rank] == 0)
-            continue;
-        double parts[STEPS];
-        const double right = right_density(m, rank_share(ranks, rank), parts);
-        const double share = (double)ranks->counts[rank] / (right + m->rate);
-        for (int step = 0; step < STEPS; step++)
-            counts[step] += share * parts[step];
-        total += share * right;
-    }
-    for (int step = 0; step < STEPS; step++)
-        m->weights[step] = (counts[step] + PRIOR_PAIRS) / (total + STEPS * PRIOR_PAIRS);
+    const double least = 0.5 / (pairs + EARLIER_PAIRS);
+    return fmin(fmax(rate, least), 1 - least);
 }
 
-void cg_calibrate(const cg_rank_counts *ranks, float *probabilities)
+/* Steps of EM take the rate off the grid, which matters for a few wrong pairs among very many. */
+static void refine_rate(const grid *g, const cg_calibration *earlier, cg_calibration *c)
 {
-    mixture m = start_mixture(ranks);
-    for (int round = 0; round < ROUNDS; round++)
-        improve_mixture(ranks, &m);
-    for (int64_t rank = 0; rank <= ranks->rivals; rank++) {
-        double parts[STEPS];
-        const double right = right_density(&m, rank_share(ranks, rank), parts);
-        probabilities[rank] = (float)(right / (right + m.rate));
+    const double earlier_pairs = earlier ? EARLIER_PAIRS : 0;
+    double right_shares[CG_RANK_BINS];
+    bin_shares(g, c->separation, c->spread, right_shares);
+    for (int step = 0; step < EM_STEPS; step++) {
+        const double prior = as_prior(c->rate, g->pairs);
+        double wrong = earlier ? earlier_pairs * earlier->rate : 0;
+        for (int bin = 0; bin < CG_RANK_BINS; bin++)
+            if (g->counts->bins[bin] > 0)
+                wrong += g->counts->bins[bin] /
+                         (1 + (1 - prior) * right_shares[bin] / (prior * g->wrong_shares[bin]));
+        c->rate = wrong / (g->pairs + earlier_pairs);
     }
+    c->prior_rate = as_prior(c->rate, g->pairs);
+}
+
+/* Right pairs that the views say nothing about look wrong, and no ranks can tell how many there
+ * are. The lower end allows for as large a share as the other right pairs' mean rank. */
+static void set_interval(const slice *slices, cg_calibration *c)
+{
+    const double mean_rank = upper_tail(c->separation / hypot(1, c->spread));
+    const double low = rate_at(quantile(slices, INTERVAL_TAIL) - 0.5);
+    const double high = rate_at(quantile(slices, 1 - INTERVAL_TAIL) + 0.5);
+    c->interval[0] = fmin(c->rate, fmax(0, low - (1 - low) * mean_rank));
+    c->interval[1] = fmax(c->rate, high);
+}
+
+cg_calibration cg_calibrate(const cg_rank_counts *counts, const cg_calibration *earlier)
+{
+    cg_calibration c = {
+        .negatives = counts->negatives, .spread = 1, .prior_rate = 0.5, .interval = {0, 1}};
+    grid g = {.counts = counts};
+    slice slices[RATES] = {{0}};
+    lay_out_grid(&g, earlier);
+    if (!(g.pairs > 0))
+        return c;
+    sum_posterior(&g, slices);
+
+    const double median = quantile(slices, 0.5);
+    const slice *middle = &slices[cg_min(RATES - 1, (int64_t)(median + 0.5))];
+    c.rate = rate_at(median);
+    c.separation = middle->separation / middle->mass;
+    c.spread = sqrt(fmin(1, middle->square / middle->mass - c.separation * c.separation));
+    refine_rate(&g, earlier, &c);
+    set_interval(slices, &c);
+    c.reliable = g.pairs >= LEAST_PAIRS && c.separation >= LEAST_RELIABLE_SEPARATION &&
+                 c.interval[1] - c.interval[0] <= WIDEST_RELIABLE_INTERVAL;
+    return c;
+}
+
+/* The interval is of the fitted rows, and is not kept. */
+void cg_calibration_fields(cg_archive *archive, cg_calibration *c, int64_t negatives)
+{
+    cg_archive_real(archive, &c->separation);
+    cg_archive_real(archive, &c->spread);
+    cg_archive_real(archive, &c->rate);
+    cg_archive_real(archive, &c->prior_rate);
+    if (!archive->loading)
+        return;
+    c->negatives = negatives;
+    if (!(c->separation >= 0 && c->separation < 10 && c->spread > 0.1 && c->spread <= 1 &&
+          c->rate >= 0 && c->rate <= 1 && c->prior_rate > 0 && c->prior_rate < 1))
+        cg_archive_refuse(archive, "the audit's calibration is out of range");
 }

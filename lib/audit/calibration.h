@@ -1,32 +1,37 @@
-/* From the ranks of many pairs to their mismatch rate and each rank's probability of being right.
- */
+/* From the ranks of many pairs to their mismatch rate, and to each pair's chance of being right. */
 #ifndef CG_AUDIT_CALIBRATION_H
 #define CG_AUDIT_CALIBRATION_H
 
-#include "audit/pair_model.h"
+#include "storage/archive.h"
 
+#define CG_RANK_BINS 20
+
+/* A pair's rank is the number of negatives, or random pairings, that score higher. */
 typedef struct cg_rank_counts {
-    int64_t rivals; /* ranks run from 0 to this */
-    int64_t total;
-    int64_t counts[CG_MAX_RIVALS + 1];
+    int64_t negatives;
+    double bins[CG_RANK_BINS];
 } cg_rank_counts;
 
-static inline void cg_count_rank(cg_rank_counts *ranks, uint16_t rank)
-{
-    ranks->counts[rank]++;
-    ranks->total++;
-}
+void cg_count_rank(cg_rank_counts *counts, int64_t rank, double pairs);
 
-/* 0 without any pair. */
-double cg_mismatch_rate(const cg_rank_counts *ranks);
-bool cg_rate_is_reliable(const cg_rank_counts *ranks);
+typedef struct cg_calibration {
+    int64_t negatives;
+    double separation; /* the mean of a right pair's normal score */
+    double spread;     /* its deviation */
+    double rate;
+    double prior_rate; /* the rate, but never 0 or 1: what the next pair is expected to do */
+    double interval[2];
+    bool reliable;
+} cg_calibration;
 
-/* From 0 to 1: how far clustering should keep the given pairs, whatever their probabilities. Where
- * view 0 says little about a view, a bad rank is weak evidence, and what view 0 would put in the
- * pair's place is a poor guess. */
-double cg_benefit_of_doubt(const cg_rank_counts *ranks);
+/* `earlier` is NULL, or the calibration of the pairs that the scores were fitted on. */
+cg_calibration cg_calibrate(const cg_rank_counts *counts, const cg_calibration *earlier);
 
-/* `probabilities` gets an entry for each rank. */
-void cg_calibrate(const cg_rank_counts *ranks, float *probabilities);
+/* The logarithm of how much likelier the rank is for a right pair than for a wrong one. */
+double cg_rank_evidence(const cg_calibration *calibration, int64_t rank);
+
+float cg_match_probability(const cg_calibration *calibration, int64_t rank);
+
+void cg_calibration_fields(cg_archive *archive, cg_calibration *calibration, int64_t negatives);
 
 #endif

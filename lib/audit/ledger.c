@@ -1,154 +1,223 @@
 #include "audit/ledger.h"
 
+#include "audit/findings.h"
 #include "core/error.h"
 #include "core/numbers.h"
 
 #include <math.h>
 
-/* From this many pairs on, new rows are calibrated on themselves: their rate may not be the
- * training rows'. */
-enum {
-    LEAST_PAIRS_TO_CALIBRATE = 200
-};
-
-/* A wrong pair in good company is still a little more likely unalignable than a right one. */
-#define LEAST_STRANGENESS 0.05F
-
 static bool wants_single_pairs(const corregen_results *results)
 {
     return results->match_probability || results->best_partner || results->unalignable ||
-           results->partner || results->partner_probability || results->finding;
+           results->partner || results->partner_probability || results->finding ||
+           results->at_fault;
 }
 
 bool cg_wants_audit(const corregen_results *results)
 {
     return wants_single_pairs(results) || results->mismatch_rate ||
-           results->mismatch_rate_reliable || results->mismatch_interval || results->at_fault;
+           results->mismatch_rate_reliable || results->mismatch_interval;
 }
 
-corregen_status cg_ledger_open(cg_ledger *ledger, const cg_audit *audit, const corregen_data *data,
-                               const corregen_results *results, cg_arena *arena)
+static bool has_pair(const cg_ledger *ledger, int64_t row, int link)
 {
-    *ledger =
-        (cg_ledger){audit, data, results, .counts = CG_NEW(arena, cg_rank_counts, data->views)};
-    for (int view = 1; view < data->views; view++)
-        if (cg_is_audited(audit, view) && wants_single_pairs(results))
-            ledger->notes[view] = CG_NEW(arena, cg_pair_note, data->rows);
-    CG_TRY(cg_arena_status(arena));
-    const int64_t cells = data->rows * data->views;
+    return cg_has_views(ledger->data->presence[row], cg_linked_views(link));
+}
+
+/* ---- Writing results ---- */
+
+typedef struct entry {
+    float match_probability;
+    int64_t best_partner;
+    int64_t partner;
+    float partner_probability;
+    int32_t finding;
+} entry;
+
+static void write_entry(const corregen_results *results, int64_t at, const entry *e)
+{
     if (results->match_probability)
-        cg_fill(results->match_probability, cells, NAN);
+        results->match_probability[at] = e->match_probability;
+    if (results->best_partner)
+        results->best_partner[at] = e->best_partner;
+    if (results->partner)
+        results->partner[at] = e->partner;
+    if (results->partner_probability)
+        results->partner_probability[at] = e->partner_probability;
+    if (results->finding)
+        results->finding[at] = e->finding;
+}
+
+static void write_rate(const corregen_results *results, int view, const cg_calibration *c)
+{
+    if (results->mismatch_rate)
+        results->mismatch_rate[view] = c->rate;
+    if (results->mismatch_rate_reliable)
+        results->mismatch_rate_reliable[view] = c->reliable;
+    if (results->mismatch_interval)
+        memcpy(results->mismatch_interval + 2 * (ptrdiff_t)view, c->interval, sizeof c->interval);
+}
+
+static void write_blanks(const cg_ledger *ledger)
+{
+    const corregen_results *results = ledger->results;
+    const int views = ledger->data->views;
+    for (int view = 0; view < views; view++)
+        write_rate(results, view,
+                   &(cg_calibration){.interval = {0, view > 0}, .reliable = view == 0});
     if (results->unalignable)
-        cg_fill(results->unalignable, cells, NAN);
-    for (int64_t i = 0; results->best_partner && i < cells; i++)
-        results->best_partner[i] = -1;
-    for (int64_t i = 0; i < cells; i++) {
-        const int view = (int)(i % data->views);
-        const int64_t row = i / data->views;
-        const bool paired =
-            view > 0 && cg_has_views(data->presence[row], cg_pair_of_views(0, view));
-        if (results->partner)
-            results->partner[i] = paired ? row : -1;
-        if (results->partner_probability)
-            results->partner_probability[i] = NAN;
-        if (results->finding)
-            results->finding[i] = view == 0 ? -1
-                                  : paired  ? CORREGEN_PAIR_UNSURE
-                                            : CORREGEN_PAIR_ABSENT;
-        if (results->at_fault)
-            results->at_fault[row] = -1;
+        cg_fill(results->unalignable, ledger->data->rows * views, NAN);
+    for (int64_t row = 0; wants_single_pairs(results) && row < ledger->data->rows; row++) {
+        write_entry(results, row * views, &(entry){NAN, -1, -1, NAN, -1});
+        for (int view = 1; view < views; view++)
+            write_entry(results, row * views + view,
+                        has_pair(ledger, row, view)
+                            ? &(entry){NAN, -1, row, NAN, CORREGEN_PAIR_UNSURE}
+                            : &(entry){NAN, -1, -1, NAN, CORREGEN_PAIR_ABSENT});
     }
-    for (int view = 1; view < data->views; view++)
-        ledger->counts[view].rivals = audit->audited[view].model.rivals;
+}
+
+static entry entry_of(const cg_repair *repair, int64_t row)
+{
+    const cg_mend *mend = &repair->mends[row];
+    if (!cg_has_pair(repair, row))
+        return (entry){NAN, mend->candidate, -1, NAN, CORREGEN_PAIR_ABSENT};
+    const float own = repair->verdicts[row].probability;
+    const int64_t best = own < 0.5F && mend->candidate >= 0 ? mend->candidate : row;
+    const corregen_finding finding = cg_finding_of(repair, row);
+    if (finding == CORREGEN_PAIR_MOVED)
+        return (entry){own, best, mend->candidate, mend->probability, finding};
+    if (finding == CORREGEN_PAIR_WRONG || finding == CORREGEN_PAIR_DUPLICATE)
+        return (entry){own, best, -1, NAN, finding};
+    return (entry){own, best, row, own, finding};
+}
+
+static void write_faults(const cg_ledger *ledger)
+{
+    const int views = ledger->data->views;
+    for (int64_t row = 0; row < ledger->data->rows; row++) {
+        float probabilities[CORREGEN_MAX_VIEWS];
+        for (int link = 0; link < views; link++) {
+            const cg_verdict *verdicts = ledger->verdicts[link];
+            const bool judged = verdicts && has_pair(ledger, row, link) && verdicts[row].familiar;
+            probabilities[link] = judged ? verdicts[row].probability : NAN;
+        }
+        ledger->results->at_fault[row] = cg_view_at_fault(probabilities, views);
+    }
+}
+
+/* ---- Entering verdicts ---- */
+
+corregen_status cg_ledger_open(cg_ledger *ledger, const corregen_results *results, cg_arena *arena)
+{
+    const cg_audit *audit = ledger->judge.audit;
+    ledger->data = ledger->judge.reader.data;
+    ledger->results = results;
+    for (int link = 0; link < audit->views; link++) {
+        const bool kept =
+            link == CG_WITNESS ? results->at_fault != NULL : wants_single_pairs(results);
+        if (kept && cg_is_audited(audit, link))
+            ledger->verdicts[link] = CG_NEW(arena, cg_verdict, ledger->data->rows);
+        ledger->counts[link].negatives = audit->links[link].negatives;
+    }
+    CG_TRY(cg_arena_status(arena));
+    write_blanks(ledger);
     return CORREGEN_OK;
 }
 
-/* The signs of the leading variates, the most correlated in the highest bit. */
-static uint16_t region_of(const float *variates)
+corregen_status cg_ledger_enter(cg_ledger *ledger, const int64_t *rows, int64_t count, float *trust)
 {
-    unsigned region = 0;
-    for (int c = 0; c < 16; c++)
-        region = region << 1 | (variates[c] > 0);
-    return (uint16_t)region;
-}
-
-static bool has_pair(const cg_ledger *ledger, int64_t row, int view)
-{
-    return cg_has_views(ledger->data->presence[row], cg_pair_of_views(0, view));
-}
-
-void cg_ledger_enter(cg_ledger *ledger, int view, int64_t first_row, int64_t rows,
-                     const cg_verdict *verdict)
-{
-    for (int64_t i = 0; i < rows; i++) {
-        const int64_t row = first_row + i;
-        if (ledger->notes[view])
-            ledger->notes[view][row] =
-                (cg_pair_note){.rank = verdict->ranks[i],
-                               .regions = {region_of(verdict->variates[0] + i * CG_ALL_VARIATES),
-                                           region_of(verdict->variates[1] + i * CG_ALL_VARIATES)},
-                               .fold = verdict->folds[i]};
-        if (!has_pair(ledger, row, view))
+    const cg_judge *judge = &ledger->judge;
+    const int views = ledger->data->views;
+    CG_TRY(cg_judge_read(judge, rows, count));
+    if (trust)
+        cg_trust_presence(ledger->data->presence + rows[0], count, views, trust);
+    for (int link = ledger->verdicts[CG_WITNESS] ? CG_WITNESS : 1; link < views; link++) {
+        if (!cg_is_audited(judge->audit, link))
             continue;
-        cg_count_rank(&ledger->counts[view], verdict->ranks[i]);
-        if (ledger->results->unalignable)
-            ledger->results->unalignable[row * ledger->data->views + view] =
-                verdict->strangeness[i];
-    }
-}
-
-static void write_pairs(const cg_ledger *ledger, int view)
-{
-    const corregen_results *results = ledger->results;
-    const float *probabilities = ledger->audit->audited[view].probabilities;
-    float own[CG_MAX_RIVALS + 1];
-    if (ledger->counts[view].total >= LEAST_PAIRS_TO_CALIBRATE) {
-        cg_calibrate(&ledger->counts[view], own);
-        probabilities = own;
-    }
-    for (int64_t row = 0; row < ledger->data->rows; row++) {
-        if (!has_pair(ledger, row, view))
-            continue;
-        const int64_t at = row * ledger->data->views + view;
-        cg_pair_note *note = &ledger->notes[view][row];
-        const float probability = probabilities[note->rank];
-        note->taken = probability >= 0.5F;
-        if (results->match_probability)
-            results->match_probability[at] = probability;
-        if (results->best_partner)
-            results->best_partner[at] = row;
-        if (results->partner)
-            results->partner[at] = note->taken ? row : -1;
-        if (results->partner_probability)
-            results->partner_probability[at] = note->taken ? probability : NAN;
-        if (results->finding)
-            results->finding[at] = note->taken ? CORREGEN_PAIR_RIGHT : CORREGEN_PAIR_WRONG;
-        if (results->unalignable)
-            results->unalignable[at] =
-                (1 - probability) *
-                (LEAST_STRANGENESS + (1 - LEAST_STRANGENESS) * results->unalignable[at]);
-    }
-}
-
-corregen_status cg_ledger_close(cg_ledger *ledger, const cg_device *device, const cg_arena *memory)
-{
-    const corregen_results *results = ledger->results;
-    for (int view = 0; view < ledger->data->views; view++) {
-        if (results->mismatch_rate)
-            results->mismatch_rate[view] = cg_mismatch_rate(&ledger->counts[view]);
-        for (int end = 0; results->mismatch_interval && end < 2; end++) {
-            const double rate = cg_mismatch_rate(&ledger->counts[view]);
-            const double error = sqrt(2 * rate / (double)cg_max(1, ledger->counts[view].total));
-            results->mismatch_interval[2 * view + end] =
-                fmin(1, fmax(0, rate + (end ? 1.645 : -1.645) * error));
+        cg_judge_link(judge, link, count);
+        for (int64_t i = 0; i < count; i++) {
+            const cg_verdict *verdict = &judge->verdicts[i];
+            if (ledger->verdicts[link])
+                ledger->verdicts[link][rows[i]] = *verdict;
+            if (!has_pair(ledger, rows[i], link))
+                continue;
+            if (verdict->familiar)
+                cg_count_rank(&ledger->counts[link], verdict->rank, 1);
+            if (trust && link != CG_WITNESS)
+                trust[i * views + link] = verdict->probability;
         }
-        if (results->mismatch_rate_reliable)
-            results->mismatch_rate_reliable[view] =
-                view == 0 || cg_rate_is_reliable(&ledger->counts[view]);
-        if (ledger->notes[view])
-            write_pairs(ledger, view);
-        if (ledger->notes[view] && results->best_partner)
-            CG_TRY(cg_find_partners(ledger, device, view, memory));
     }
+    return CORREGEN_OK;
+}
+
+/* ---- Closing ---- */
+
+static corregen_status mend_pairs(cg_repair *repair, cg_arena *scratch)
+{
+    if (!cg_may_repair(repair))
+        return CORREGEN_OK;
+    if (repair->audit->folded) {
+        cg_matcher *matcher = CG_NEW(scratch, cg_matcher, 1);
+        CG_TRY(cg_arena_status(scratch));
+        CG_TRY(cg_audit_improvise_matcher(repair->audit, repair->reader->device,
+                                          (const int[]){0, repair->link}, scratch, matcher));
+        repair->matcher = matcher;
+    }
+    if (repair->matcher->variates == 0)
+        return CORREGEN_OK;
+    CG_TRY(cg_find_partners(repair, scratch));
+    return cg_find_duplicates(repair, scratch);
+}
+
+static corregen_status write_pairs(const cg_ledger *ledger, int link,
+                                   const cg_calibration *calibration, cg_arena *scratch)
+{
+    const cg_audit *audit = ledger->judge.audit;
+    const int64_t rows = ledger->data->rows;
+    cg_repair repair = {audit,
+                        link,
+                        &audit->links[link].matcher,
+                        &ledger->judge.reader,
+                        calibration,
+                        ledger->verdicts[link],
+                        CG_NEW(scratch, cg_mend, rows)};
+    CG_TRY(cg_arena_status(scratch));
+    for (int64_t row = 0; row < rows; row++)
+        repair.mends[row].candidate = -1;
+    CG_TRY(mend_pairs(&repair, scratch));
+    for (int64_t row = 0; row < rows; row++) {
+        const entry e = entry_of(&repair, row);
+        write_entry(ledger->results, row * audit->views + link, &e);
+    }
+    float *unalignable = ledger->results->unalignable;
+    return unalignable ? cg_find_unalignable(&repair, scratch, unalignable) : CORREGEN_OK;
+}
+
+/* These rows' rate may not be the reference's, so they are calibrated anew. */
+static corregen_status close_link(const cg_ledger *ledger, int link, const cg_arena *memory)
+{
+    const cg_calibration calibration =
+        cg_calibrate(&ledger->counts[link], &ledger->judge.audit->links[link].calibration);
+    cg_verdict *verdicts = ledger->verdicts[link];
+    for (int64_t row = 0; verdicts && row < ledger->data->rows; row++)
+        verdicts[row].probability = verdicts[row].familiar
+                                        ? cg_match_probability(&calibration, verdicts[row].rank)
+                                        : CG_UNFAMILIAR_PROBABILITY;
+    if (link == CG_WITNESS)
+        return CORREGEN_OK;
+    write_rate(ledger->results, link, &calibration);
+    cg_arena scratch = cg_arena_like(memory);
+    return verdicts ? cg_arena_release(&scratch, write_pairs(ledger, link, &calibration, &scratch))
+                    : CORREGEN_OK;
+}
+
+corregen_status cg_ledger_close(const cg_ledger *ledger, const cg_arena *memory)
+{
+    for (int link = 0; cg_wants_audit(ledger->results) && link < ledger->data->views; link++)
+        if (cg_is_audited(ledger->judge.audit, link))
+            CG_TRY(close_link(ledger, link, memory));
+    if (ledger->results->at_fault)
+        write_faults(ledger);
     return CORREGEN_OK;
 }

@@ -84,7 +84,7 @@ static corregen_status choose_by_mismatch(chooser *c)
     double sum = 0;
     int count = 0;
     for (int view = 1; view < audit->views; view++) {
-        sum += audit->audited[view].rate;
+        sum += audit->links[view].calibration.rate;
         count += cg_is_audited(audit, view);
     }
     const double rate = count > 0 ? sum / count : c->wish.rho;

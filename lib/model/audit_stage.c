@@ -1,12 +1,6 @@
 #include "core/error.h"
 #include "model/model.h"
 
-typedef struct workspace {
-    cg_row_scratch row_scratch;
-    cg_verdict verdict;
-    cg_ledger ledger;
-} workspace;
-
 typedef struct stored_audit {
     const corregen_model *model;
     cg_audit *audit;
@@ -16,8 +10,7 @@ static void audit_fields(cg_archive *archive, void *owner)
 {
     const corregen_model *model = ((stored_audit *)owner)->model;
     cg_audit *audit = ((stored_audit *)owner)->audit;
-    cg_archive_integer(archive, &audit->references, 1, cg_model_values(model)->reference_rows);
-    CG_ARCHIVE_TABLE(archive, audit->presence, 1, audit->references);
+    cg_audit_reference_fields(archive, audit, cg_model_values(model)->reference_rows);
     if (archive->loading)
         audit->views = model->views;
     if (cg_needs_sketches(cg_model_values(model)))
@@ -34,7 +27,7 @@ static void fields(cg_archive *archive, cg_model_file *file)
     }
 }
 
-/* The survey has fitted the audit. */
+/* The survey has fitted all but the repair. */
 static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena *scratch)
 {
     (void)scratch;
@@ -45,68 +38,36 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
     fitting->reference.trust = model->audit.trust;
     for (int view = 0; view < model->views; view++)
         fitting->reference.sketches[view] = model->audit.directions[view];
-    return CORREGEN_OK;
+    return cg_audit_fit_repair(&model->audit, &fitting->device, cg_model_values(model),
+                               &fitting->survey->reference, &model->arena);
 }
 
-static corregen_status open_pass(const corregen_model *model, cg_pass *pass, void **made)
+static corregen_status open_pass(const corregen_model *model, cg_pass *pass, void **workspace)
 {
-    workspace *w = *made = CG_NEW(pass->arena, workspace, 1);
+    cg_flow *block = &pass->block;
+    cg_ledger *ledger = *workspace = CG_NEW(pass->arena, cg_ledger, 1);
+    block->trust = CG_NEW_TABLE(pass->arena, float, pass->capacity, model->views);
     CG_TRY(cg_arena_status(pass->arena));
-    pass->block.trust = CG_NEW_TABLE(pass->arena, float, pass->capacity, model->views);
     for (int view = 0; view < model->views; view++)
-        pass->block.sketches[view] = cg_serves_as_sketch(&model->description.transforms[view])
-                                         ? pass->block.inputs[view]
-                                         : CG_NEW_TABLE(pass->arena, float, pass->capacity,
-                                                        model->audit.sketches[view].components);
-    cg_row_scratch_allocate(&w->row_scratch, pass->device.threads, pass->data, pass->arena);
-    cg_verdict_allocate(&w->verdict, pass->scores, pass->arena);
-    CG_TRY(cg_arena_status(pass->arena));
-    return cg_ledger_open(&w->ledger, &model->audit, pass->data, pass->results, pass->arena);
+        if (cg_serves_as_sketch(&model->description.transforms[view]))
+            block->sketches[view] = block->inputs[view];
+    CG_TRY(cg_judge_open(&ledger->judge, &model->audit, &pass->device, pass->data, pass->capacity,
+                         block->sketches, pass->arena));
+    for (int view = 0; view < model->views; view++)
+        block->sketches[view] = ledger->judge.sketches[view];
+    return cg_ledger_open(ledger, pass->results, pass->arena);
 }
 
-static corregen_status sketch_block(const cg_audit *audit, cg_pass *pass, workspace *w)
+static corregen_status apply(const corregen_model *model, cg_pass *pass, void *ledger)
 {
-    const cg_flow *block = &pass->block;
-    for (int view = 0; view < audit->views; view++) {
-        if (block->sketches[view] == block->inputs[view])
-            continue;
-        int64_t places[CG_BLOCK_ROWS];
-        cg_rows raw;
-        CG_TRY(cg_data_read(pass->data, view, block->numbers, block->rows, places, &raw));
-        cg_transform_rows(&pass->device, &audit->sketches[view], &raw, &w->row_scratch,
-                          block->sketches[view]);
-    }
-    return CORREGEN_OK;
-}
-
-static corregen_status apply(const corregen_model *model, cg_pass *pass, void *opened)
-{
-    workspace *w = opened;
-    const cg_audit *audit = &model->audit;
-    const cg_flow *block = &pass->block;
     if (!(pass->needs & CG_NEEDS_TRUST) || !cg_needs_sketches(cg_model_values(model)))
         return CORREGEN_OK;
-    CG_TRY(sketch_block(audit, pass, w));
-    cg_trust_presence(block->presence, block->rows, audit->views, block->trust);
-    for (int view = 1; view < audit->views; view++) {
-        if (!cg_is_audited(audit, view))
-            continue;
-        const float *const sketches[2] = {block->sketches[0], block->sketches[view]};
-        cg_audit_judge(&pass->device, audit, view, sketches, pass->results->unalignable != NULL,
-                       &w->verdict);
-        cg_ledger_enter(&w->ledger, view, block->numbers[0], block->rows, &w->verdict);
-        /* The reference's calibration: a row's cluster must not depend on the other rows. */
-        for (int64_t i = 0; i < block->rows; i++)
-            if (cg_has_views(block->presence[i], cg_pair_of_views(0, view)))
-                block->trust[i * audit->views + view] =
-                    audit->audited[view].probabilities[w->verdict.ranks[i]];
-    }
-    return CORREGEN_OK;
+    return cg_ledger_enter(ledger, pass->block.numbers, pass->block.rows, pass->block.trust);
 }
 
-static corregen_status close_pass(cg_pass *pass, void *opened)
+static corregen_status close_pass(cg_pass *pass, void *ledger)
 {
-    return cg_ledger_close(&((workspace *)opened)->ledger, &pass->device, pass->arena);
+    return cg_ledger_close(ledger, pass->arena);
 }
 
 const cg_stage cg_audit_pairs = {.name = "audit",

@@ -168,7 +168,7 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
     for (int view = 0; view < model->views; view++) {
         fusion->parts[view] =
             CG_NEW_TABLE(&model->arena, float, reference->rows, fusion->widths[view]);
-        fusion->least_share[view] = model->audit.audited[view].benefit_of_doubt;
+        fusion->least_share[view] = model->audit.links[view].benefit_of_doubt;
         fusion->view_weights[view] = (view == 0 ? 1 : 0.81) / (0.19 + 0.81 * model->views);
     }
     CG_TRY(cg_arena_status(&model->arena));

@@ -58,7 +58,7 @@ corregen_status cg_predict(const corregen_model *model, const cg_device *device,
                     .results = results,
                     .fitting = fitting,
                     .needs = cg_wants_audit(results) ? CG_NEEDS_TRUST : 0,
-                    .capacity = CG_BLOCK_ROWS,
+                    .capacity = cg_min(data->rows, CG_BLOCK_ROWS),
                     .arena = &arena};
     const int stages = wants_clusters(results) ? CG_STAGES : CG_AUDIT + 1;
     return cg_arena_release(&arena, run_stages(model, stages, &pass));

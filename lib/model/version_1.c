@@ -23,7 +23,7 @@ static void load_trusted_fusion(cg_archive *archive, corregen_model *model)
     for (int view = 0; view < model->views; view++) {
         fusion->view_weights[view] =
             (view == 0 ? 1 : LATER_VIEW_WEIGHT) / (1 + LATER_VIEW_WEIGHT * (model->views - 1));
-        fusion->least_share[view] = model->audit.audited[view].benefit_of_doubt;
+        fusion->least_share[view] = model->audit.links[view].benefit_of_doubt;
         CG_ARCHIVE_TABLE(archive, fusion->parts[view], model->references, fusion->widths[view]);
     }
 }

@@ -1,0 +1,171 @@
+/* A row that is left over from a wrong pair may be a second measurement of another sample. The
+ * suspect is the nearest row of its own view that has a partner. It is convicted if the leftover
+ * row fits that partner too, or is all but a copy: far nearer to it than to any other row. */
+#include "audit/repair.h"
+
+#include "audit/windows.h"
+#include "core/error.h"
+#include "core/numbers.h"
+
+#include <math.h>
+
+enum {
+    EM_STEPS = 10
+};
+
+#define COPY_RATIO   0.01F /* of the squared distances to the nearest row and the next */
+#define COPY_COLUMNS 4     /* in fewer, a row comes that near by chance */
+#define PRIOR_SHARE  0.1   /* of the leftover rows that are duplicates */
+#define PRIOR_ROWS   5
+#define SURE         0.9
+
+typedef struct search {
+    const cg_repair *repair;
+    const cg_device *device;
+    int64_t columns;
+    int32_t *owners; /* for each row of the view, its partner in view 0 or -1 */
+    float *odds; /* for each leftover row: its likelihood as a duplicate, over that as a stranger */
+    double owned;
+    float *sketches[2];
+    float *keys[2];
+    cg_profiles profiles[2];
+    int64_t *suspects;
+    int32_t *found;
+    float *scores;
+} search;
+
+static bool is_left_over(const cg_repair *r, int64_t row)
+{
+    const cg_mend *mend = &r->mends[row];
+    return cg_is_judged(r, row) && r->verdicts[row].probability < 0.5F && mend->claimed < 0.5F &&
+           !mend->moved;
+}
+
+/* With one more column, the largest dot product is the least distance. */
+static corregen_status read_side(const search *s, int side, const cg_row_list *list)
+{
+    const cg_repair *r = s->repair;
+    CG_TRY(cg_read_rows(r->reader, r->link, &r->audit->sketches[r->link], list->rows, list->count,
+                        s->sketches[side]));
+    for (int64_t i = 0; i < list->count; i++) {
+        const float *sketch = s->sketches[side] + i * s->columns;
+        float *key = s->keys[side] + i * (s->columns + 1);
+        cg_copy(key, sketch, s->columns);
+        key[s->columns] = side == 0 ? 1 : -s->device->kernels->dot(sketch, sketch, s->columns) / 2;
+    }
+    return CORREGEN_OK;
+}
+
+static bool is_copy(const search *s, int64_t i)
+{
+    float distances[2];
+    for (int k = 0; k < 2; k++) {
+        const int64_t found = s->found[2 * i + k];
+        if (found < 0)
+            return false;
+        distances[k] = s->device->kernels->squared_distance(
+            s->sketches[0] + i * s->columns, s->sketches[1] + found * s->columns, s->columns);
+    }
+    return distances[1] > 0 &&
+           (s->columns < COPY_COLUMNS ? distances[0] == 0
+                                      : distances[0] < COPY_RATIO * distances[1]);
+}
+
+static corregen_status search_window(void *context, const cg_row_list window[2])
+{
+    const search *s = context;
+    const int64_t count = window[0].count;
+    if (window[1].count == 0)
+        return CORREGEN_OK;
+    for (int side = 0; side < 2; side++)
+        CG_TRY(read_side(s, side, &window[side]));
+    const cg_search nearest = {
+        {s->keys[1], window[1].count, s->columns + 1}, .wanted = 2, .scores = s->scores};
+    cg_find_neighbors(s->device, &nearest, s->keys[0], count, s->found);
+    for (int64_t i = 0; i < count; i++)
+        s->suspects[i] = s->owners[window[1].rows[cg_max(0, s->found[2 * i])]];
+    CG_TRY(cg_repair_read(s->repair, &s->profiles[0], s->suspects, count));
+    CG_TRY(cg_repair_read(s->repair, &s->profiles[1], window[0].rows, count));
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t row = window[0].rows[i];
+        const double evidence = cg_matcher_evidence(s->device->kernels, s->profiles, i, i);
+        s->odds[row] = (float)fmin(1e30, exp(evidence) / s->owned);
+        s->repair->mends[row].duplicate = is_copy(s, i);
+    }
+    return CORREGEN_OK;
+}
+
+static double posterior(double share, float odds)
+{
+    return share * odds / (share * odds + 1 - share);
+}
+
+/* The share of duplicates comes from EM, so that few are named by chance among many wrong pairs. */
+static void convict(const search *s, int64_t leftovers)
+{
+    const cg_repair *r = s->repair;
+    const int64_t rows = r->reader->data->rows;
+    double share = PRIOR_SHARE;
+    for (int step = 0; step < EM_STEPS; step++) {
+        double expected = PRIOR_ROWS * PRIOR_SHARE;
+        for (int64_t row = 0; row < rows; row++)
+            if (s->odds[row] > 0)
+                expected += posterior(share, s->odds[row]);
+        share = expected / (double)(leftovers + PRIOR_ROWS);
+    }
+    for (int64_t row = 0; row < rows; row++)
+        r->mends[row].duplicate |= posterior(share, s->odds[row]) > SURE;
+}
+
+static corregen_status open_search(search *s, int64_t leftovers, cg_arena *arena)
+{
+    const int64_t rows = s->repair->reader->data->rows;
+    const int64_t capacities[2] = {cg_min(leftovers, CG_WINDOW), cg_min(rows, CG_WINDOW)};
+    s->owners = CG_NEW(arena, int32_t, rows);
+    s->odds = CG_NEW(arena, float, rows);
+    s->suspects = CG_NEW(arena, int64_t, capacities[0]);
+    s->found = CG_NEW_TABLE(arena, int32_t, capacities[0], 2);
+    s->scores = CG_NEW_TABLE(arena, float, cg_min(leftovers, CG_BLOCK_ROWS), capacities[1]);
+    for (int side = 0; side < 2; side++) {
+        s->sketches[side] = CG_NEW_TABLE(arena, float, capacities[side], s->columns);
+        s->keys[side] = CG_NEW_TABLE(arena, float, capacities[side], s->columns + 1);
+        CG_TRY(
+            cg_profiles_open(&s->profiles[side], s->repair->matcher, side, capacities[0], arena));
+    }
+    return CORREGEN_OK;
+}
+
+static corregen_status find_duplicates(search *s, cg_arena *arena)
+{
+    const cg_repair *r = s->repair;
+    const int64_t rows = r->reader->data->rows;
+    int64_t leftovers = 0;
+    for (int64_t row = 0; row < rows; row++)
+        leftovers += is_left_over(r, row);
+    if (leftovers == 0)
+        return CORREGEN_OK;
+    cg_row_list lists[2] = {{CG_NEW(arena, int64_t, leftovers), 0},
+                            {CG_NEW(arena, int64_t, rows), 0}};
+    CG_TRY(open_search(s, leftovers, arena));
+    for (int32_t row = 0; row < rows; row++)
+        s->owners[row] = cg_is_judged(r, row) && r->verdicts[row].probability >= 0.5F ? row : -1;
+    for (int32_t row = 0; row < rows; row++)
+        if (r->mends[row].moved)
+            s->owners[r->mends[row].candidate] = row;
+    for (int64_t row = 0; row < rows; row++)
+        if (s->owners[row] >= 0 || is_left_over(r, row))
+            cg_list_row(&lists[s->owners[row] >= 0], row, r->verdicts[row].regions[1], 0);
+    s->owned = (double)lists[1].count;
+    CG_TRY(cg_visit_windows(s->device, lists, search_window, s));
+    convict(s, leftovers);
+    return CORREGEN_OK;
+}
+
+corregen_status cg_find_duplicates(const cg_repair *repair, const cg_arena *memory)
+{
+    search s = {.repair = repair,
+                .device = repair->reader->device,
+                .columns = repair->audit->sketches[repair->link].components};
+    cg_arena arena = cg_arena_like(memory);
+    return cg_arena_release(&arena, find_duplicates(&s, &arena));
+}

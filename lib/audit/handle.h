@@ -1,0 +1,20 @@
+/* The audit as a handle of its own. */
+#ifndef CG_AUDIT_HANDLE_H
+#define CG_AUDIT_HANDLE_H
+
+#include "audit/audit.h"
+
+struct corregen_audit {
+    cg_arena arena;
+    corregen_settings settings;
+    cg_transform sketches[CORREGEN_MAX_VIEWS];
+    cg_audit audit;
+};
+
+corregen_status cg_audit_check_view(const cg_audit *audit, int view, int64_t columns);
+
+/* The audit's settings, but computing and reporting as `runtime` says. */
+corregen_status cg_audit_prepare(const corregen_audit *audit, const corregen_settings *runtime,
+                                 cg_settings *values, cg_device *device);
+
+#endif
