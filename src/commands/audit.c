@@ -23,9 +23,11 @@ static bool audit(const arguments *args, GError **error)
         return false;
     job_watch(&work);
     job_announce(&work);
+    g_autoptr(corregen_audit) learned = NULL;
     corregen_status status =
-        corregen_audit_fit(work.data, work.asked.settings, NULL, &result.found.results, NULL);
-    return library_ok(status, error) && outcome_publish_audit(&result, work.asked.settings, error);
+        corregen_audit_fit(work.data, work.asked.settings, NULL, &result.found.results, &learned);
+    return library_ok(status, error) &&
+           outcome_publish_audit(&result, corregen_audit_settings(learned), error);
 }
 
 const command audit_command = {

@@ -1,12 +1,13 @@
 """The audit command, and the repair that it shares with fit and predict."""
 
+import os
 import re
 from collections import Counter
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from harness import contents, run, save_tables, summary, table
+from harness import PAIR_COLUMNS, contents, run, save_tables, save_views, small, summary, table
 
 ROWS = 300
 FINDINGS = ["right", "moved", "duplicate", "wrong", "unfamiliar", "unsure", "absent"]
@@ -34,6 +35,28 @@ def mixed(tmp_path_factory):
     return SimpleNamespace(files=files, out=folder / "out", done=done)
 
 
+def check_repair(folder):
+    pairs = table(folder / "pairs.csv")
+    assert ",".join(pairs[0]) == PAIR_COLUMNS
+    changed = {p["id"]: (p["finding"], p["partner"]) for p in pairs if p["partner"] != p["id"]}
+    expected = {f"s{sample}": ("moved", f"s{place}") for sample, place in MOVES.items()}
+    assert changed == expected | {f"s{ABSENT}": ("absent", "")}
+    assert all(float(pairs[sample]["partner_probability"]) > 0.5 for sample in MOVES)
+    assert {pair["at_fault"] for pair in pairs} == {""}
+
+
+def test_audit_names_the_right_partners(mixed):
+    assert sorted(os.listdir(mixed.out)) == ["pairs.csv", "report.html", "summary.json"]
+    check_repair(mixed.out)
+
+
+def test_fit_and_predict_name_them_too(mixed, tmp_path):
+    run("fit", *mixed.files, "-k", 2, *small(epochs=1), "--out", tmp_path)
+    check_repair(tmp_path)
+    run("predict", tmp_path / "model.corregen", *mixed.files, "--out", tmp_path / "new")
+    check_repair(tmp_path / "new")
+
+
 def test_both_summaries_count_each_finding(mixed):
     found = Counter(pair["finding"] for pair in table(mixed.out / "pairs.csv"))
     assert summary(mixed.out)["finding_counts"][1] == {name: found[name] for name in FINDINGS}
@@ -55,9 +78,20 @@ def test_the_summary_has_only_what_an_audit_knows(mixed, tmp_path):
     assert "epochs" not in record["settings"]
     run("audit", *mixed.files, "--set", "preprocess=center", "--seed", 5, "--out", tmp_path)
     settings = summary(tmp_path)["settings"]
-    assert (settings["preprocess"], settings["seed"]) == ("center", 5)
+    assert (settings["preprocess"], settings["seed"]) == ("center,center", 5)
 
 
 def test_labels_change_nothing_in_an_audit(mixed, data, tmp_path):
     run("audit", *mixed.files, "--labels", data.label_file, "--out", tmp_path)
     assert contents(tmp_path, ["pairs.csv"]) == contents(mixed.out, ["pairs.csv"])
+
+
+def test_three_views_tell_which_is_at_fault(tmp_path):
+    views = telling_views(3)
+    views[0][[1, 2]] = views[0][[2, 1]]
+    views[2][[5, 6]] = views[2][[6, 5]]
+    done = run("audit", *save_views(tmp_path, views), "--out", tmp_path)
+    faults = {p["id"]: p["at_fault"] for p in table(tmp_path / "pairs.csv") if p["at_fault"]}
+    assert faults == {"1": "0", "2": "0", "5": "2", "6": "2"}
+    assert summary(tmp_path)["at_fault_counts"] == [2, 0, 2]
+    assert "view 0 disagrees with all the others about 2 samples" in done.stdout

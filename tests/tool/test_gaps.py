@@ -48,7 +48,7 @@ def test_evaluate_corrupts_rows_with_missing_cells(data, with_missing_cells, tmp
     assert float(table(tmp_path / "evaluation.csv")[0]["acc_mean"]) > 0.9
 
 
-@pytest.mark.parametrize("command", [["fit", "-k", CLASSES, *BRIEF_AUTO]])
+@pytest.mark.parametrize("command", [["fit", "-k", CLASSES, *BRIEF_AUTO], ["audit"]])
 def test_rows_of_zeros_among_counts_are_absent(command, tmp_path):
     (genes, proteins), _ = make_counts()
     proteins[::10] = 0
