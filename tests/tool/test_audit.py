@@ -3,11 +3,23 @@
 import os
 import re
 from collections import Counter
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from harness import PAIR_COLUMNS, contents, run, save_tables, save_views, small, summary, table
+from harness import (
+    PAIR_COLUMNS,
+    ROOT,
+    contents,
+    make_counts,
+    run,
+    save_tables,
+    save_views,
+    small,
+    summary,
+    table,
+)
 
 ROWS = 300
 FINDINGS = ["right", "moved", "duplicate", "wrong", "unfamiliar", "unsure", "absent"]
@@ -79,6 +91,27 @@ def test_the_summary_has_only_what_an_audit_knows(mixed, tmp_path):
     run("audit", *mixed.files, "--set", "preprocess=center", "--seed", 5, "--out", tmp_path)
     settings = summary(tmp_path)["settings"]
     assert (settings["preprocess"], settings["seed"]) == ("center,center", 5)
+
+
+def test_a_preset_fixes_the_preprocessing(tmp_path):
+    files = save_views(tmp_path, make_counts()[0])
+    run("audit", *files, "--out", tmp_path)
+    assert summary(tmp_path)["settings"]["empty_rows"] == "absent,absent"
+    run("audit", *files, "--preset", "compact", "--out", tmp_path)
+    settings = summary(tmp_path)["settings"]
+    assert set(settings["preprocess"].split(",")) == {"standardize"}
+    assert settings["empty_rows"] == "present"
+
+
+def test_the_manuals_script_applies_the_partners(mixed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mixups").symlink_to(mixed.out)
+    Path("liver.csv").symlink_to(mixed.files[1])
+    manual = (ROOT / "docs/tool.md").read_text(encoding="utf-8")
+    script = {}
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], script)
+    assert list(script["repaired"].index) == [f"s{i}" for i in range(ROWS) if i != ABSENT]
+    assert np.allclose(script["repaired"], np.delete(telling_views(2)[1], ABSENT, axis=0))
 
 
 def test_labels_change_nothing_in_an_audit(mixed, data, tmp_path):
