@@ -1,5 +1,6 @@
 /* The neighbour search, against sorting every distance. */
 #include "cluster/neighbors.h"
+#include "kernels/rows.h"
 #include "support/owned.h"
 #include "support/samples.h"
 #include "support/settings.h"
@@ -142,6 +143,35 @@ START_TEST(only_tagged_candidates_count)
 }
 END_TEST
 
+/* The models' search goes through its candidates in chunks; the hosts' takes them all at once. */
+START_TEST(both_searches_agree_on_many_candidates)
+{
+    const int64_t count = 2500;
+    const int32_t wanted[] = {1, 15, 40};
+    const cg_device device = {.kernels = cg_best_kernels(), .threads = 2};
+    float *points = random_floats(count * COLUMNS, 1);
+    const corregen_matrix *raw = matrix_of(COPY_OF(points, count * COLUMNS), count, COLUMNS);
+    cg_unit_rows(device.kernels, points, count, COLUMNS, points, NULL);
+    const int64_t queries = CG_BLOCK_ROWS + 9;
+    const cg_search chunked = {
+        {points, count, COLUMNS}, .wanted = wanted[_i], .scores = zeros(CG_BLOCK_ROWS * count)};
+    int32_t *found = SCRATCH(int32_t, queries * wanted[_i]);
+    cg_find_neighbors(&device, &chunked, points, queries, found);
+    const answers whole =
+        search(raw, matrix_of(raw->values, queries, COLUMNS), wanted[_i], CORREGEN_COSINE, NULL);
+    for (int64_t i = 0; i < queries * wanted[_i]; i++)
+        ck_assert_int_eq(found[i], whole.neighbors[i]);
+}
+END_TEST
+
+START_TEST(no_points_are_no_neighbors)
+{
+    const answers found =
+        search(matrix_of(zeros(1), 0, 2), random_matrix(1, 2, 1), 1, (corregen_metric)_i, NULL);
+    ck_assert_int_eq(found.neighbors[0], -1);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("neighbors");
@@ -152,5 +182,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, storage_does_not_matter, 0, LAYOUT_COUNT);
     tcase_add_test(all, bad_input_is_named);
     tcase_add_test(all, only_tagged_candidates_count);
+    tcase_add_loop_test(all, both_searches_agree_on_many_candidates, 0, 3);
+    tcase_add_loop_test(all, no_points_are_no_neighbors, 0, 2);
     return suite;
 }

@@ -17,8 +17,20 @@ typedef struct cg_search {
     float *scores; /* scratch for min(rows, CG_BLOCK_ROWS) x candidates */
 } cg_search;
 
-/* The places of the `wanted` largest scores, largest first and the earlier of equals first, then -1
- * where the scores above -infinity run out. */
+/* The largest scores so far with their places: largest first, and the earlier of equals first. */
+typedef struct cg_shortlist {
+    float *scores;   /* -infinity where nothing is listed yet */
+    int32_t *places; /* -1 there */
+    int64_t length;
+} cg_shortlist;
+
+void cg_shortlist_clear(const cg_shortlist *list);
+
+/* Offers the scores of `count` places from `first_place` on, to a list that is not of length 0. */
+void cg_shortlist_offer(const cg_kernels *kernels, const cg_shortlist *list, const float *scores,
+                        int64_t count, int64_t first_place);
+
+/* The places alone of the `wanted` largest, from 1 to CG_MAX_NEIGHBORS of them. */
 void cg_select_largest(const cg_kernels *kernels, const float *scores, int64_t count,
                        int64_t wanted, int32_t *found);
 

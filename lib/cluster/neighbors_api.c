@@ -25,8 +25,9 @@ typedef struct search {
     int64_t count;
     int64_t wanted; /* the count, or fewer if the points run out */
     int64_t stride;
-    float *scores;  /* workers x TASK_ROWS x stride */
-    int32_t *found; /* workers x wanted */
+    float *scores; /* workers x TASK_ROWS x stride */
+    float *best;   /* workers x wanted, as is `found` */
+    int32_t *found;
     int64_t *neighbors;
     float *distances;
 } search;
@@ -54,13 +55,14 @@ static float distance_of(const search *s, float score)
     return s->cosine ? fminf(fmaxf(1 - score, 0), 2) : sqrtf(-score);
 }
 
-static void answer(const search *s, int64_t query, float *scores, int32_t *found)
+static void answer(const search *s, int64_t query, float *scores, const cg_shortlist *list)
 {
     if (s->skips_self)
         scores[query] = -INFINITY;
-    cg_select_largest(s->device.kernels, scores, s->points.rows, s->wanted, found);
+    cg_shortlist_clear(list);
+    cg_shortlist_offer(s->device.kernels, list, scores, s->points.rows, 0);
     for (int64_t k = 0; k < s->count; k++) {
-        const int32_t point = k < s->wanted ? found[k] : -1;
+        const int32_t point = k < s->wanted ? list->places[k] : -1;
         if (s->neighbors)
             s->neighbors[query * s->count + k] = point;
         if (s->distances)
@@ -75,9 +77,11 @@ static void answer_task(void *context, int64_t task, int worker)
     const int64_t first = task * TASK_ROWS;
     const int64_t rows = cg_min(TASK_ROWS, s->queries.rows - first);
     float *scores = s->scores + worker * s->stride * cg_min(TASK_ROWS, s->queries.rows);
+    const cg_shortlist list = {s->best + worker * s->wanted, s->found + worker * s->wanted,
+                               s->wanted};
     score(s, first, rows, scores);
     for (int64_t i = 0; i < rows; i++)
-        answer(s, first + i, scores + i * s->stride, s->found + worker * s->wanted);
+        answer(s, first + i, scores + i * s->stride, &list);
 }
 
 static corregen_status read_rows(const search *s, const corregen_matrix *matrix, const char *name,
@@ -117,9 +121,10 @@ static corregen_status run(search *s, const corregen_matrix *points, const corre
     const int64_t tasks = cg_divide_up(s->queries.rows, TASK_ROWS);
     const int workers = (int)cg_min(s->device.threads, tasks);
     s->device = cg_device_serial(&s->device);
-    s->wanted = cg_min(s->count, s->points.rows);
+    s->wanted = cg_min(s->count, cg_max(s->points.rows, 1));
     s->stride = s->cosine ? s->points.rows : cg_padded_centers(s->points.rows);
     s->scores = CG_NEW_TABLE(arena, float, workers *cg_min(TASK_ROWS, s->queries.rows), s->stride);
+    s->best = CG_NEW_TABLE(arena, float, workers, s->wanted);
     s->found = CG_NEW_TABLE(arena, int32_t, workers, s->wanted);
     float *panels = CG_NEW_TABLE(arena, float, s->cosine ? 0 : s->stride, s->points.columns);
     CG_TRY(cg_arena_status(arena));
