@@ -42,7 +42,7 @@ def prepare(folder: Path, count: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     np.save(folder / "left.npy", images[:, :, :14].reshape(count, -1))
     np.save(folder / "right.npy", images[origin, :, 14:].reshape(count, -1))
-    np.save(folder / "swapped.npy", origin != np.arange(count))
+    np.save(folder / "origin.npy", origin)
     (folder / "labels.csv").write_text("\n".join(["class", *labels, ""]))
     print(f"{count} images in halves, {len(chosen)} of them swapped, are in {folder}")
 
@@ -62,7 +62,7 @@ def k_means(pixels: NDArray[np.uint8]) -> NDArray[Any]:
 
 def read_column(path: Path, name: str) -> NDArray[np.float64]:
     with path.open(newline="") as file:
-        return np.array([float(row[name]) for row in csv.DictReader(file)])
+        return np.array([float(row[name] or "nan") for row in csv.DictReader(file)])
 
 
 def compare(folder: Path) -> None:
@@ -74,7 +74,9 @@ def compare(folder: Path) -> None:
     print_scores("k-means on the joined views", labels, k_means(np.hstack([left, right])))
     print_scores("k-means on the left halves", labels, k_means(left))
 
-    swapped = np.load(folder / "swapped.npy")
+    origin = np.load(folder / "origin.npy")
+    rows = np.arange(len(origin))
+    swapped = origin != rows
     match = read_column(results / "pairs.csv", "match_probability")
     rate = json.loads((results / "summary.json").read_text())["mismatch_rate"][1]
     suspect = match < 0.5
@@ -83,6 +85,10 @@ def compare(folder: Path) -> None:
         f"{suspect.sum()} pairs look wrong, and {(suspect & swapped).sum()} of them are;"
         f" AUC {metrics.roc_auc_score(~swapped, match):.3f}"
     )
+    partner = read_column(results / "pairs.csv", "partner")
+    changed = ~np.isnan(partner) & (partner != rows)
+    mended = changed & (partner == np.argsort(origin))
+    print(f"{changed.sum()} pictures get another right half, and {mended.sum()} their own")
 
 
 def main() -> None:

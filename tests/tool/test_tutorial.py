@@ -15,7 +15,7 @@ def script(*words):
 
 def test_the_tutorial_scores_the_fit_as_the_tool_does(tmp_path):
     script("prepare", tmp_path, "--images", "400")
-    assert np.load(tmp_path / "swapped.npy").sum() == 120
+    assert np.sum(np.load(tmp_path / "origin.npy") != np.arange(400)) == 120
     words = ["fit", "left.npy", "right.npy", "-k", 10, "--labels", "labels.csv"]
     run(*words, *small(), "--out", "results", cwd=tmp_path)
 
