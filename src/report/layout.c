@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum {
-    SWEEPS = 100,
+    SWEEPS = 60,
     PUSHES_PER_PULL = 3
 };
 

@@ -12,7 +12,7 @@
 
 enum {
     VIEWS = 2,
-    COLUMNS = 12,
+    COLUMNS = 36, /* enough for the search along principal axes */
     MARKERS = 5
 };
 
@@ -27,10 +27,10 @@ static void *keep(void *memory)
 static float *make_values(int64_t rows, int32_t clusters)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    g_autofree float *centers = g_new0(float, (size_t)clusters *COLUMNS);
+    float *centers = keep(g_malloc0_n((size_t)clusters, sizeof(float[COLUMNS])));
     for (int32_t i = 0; i < clusters * COLUMNS; i++)
         centers[i] = (float)g_rand_double_range(random, -1, 1);
-    float *values = keep(g_new(float, rows *COLUMNS));
+    float *values = keep(g_malloc_n((size_t)rows, sizeof(float[COLUMNS])));
     for (int64_t i = 0; i < rows * COLUMNS; i++)
         values[i] = centers[i % ((int64_t)clusters * COLUMNS)] +
                     (float)g_rand_double_range(random, -0.5, 0.5);

@@ -2,11 +2,13 @@
 
 import re
 import subprocess
+from collections import Counter
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import scipy.sparse
 from browser import Browser, data_of, page_of
 from harness import (
     ENVIRONMENT,
@@ -57,7 +59,7 @@ def runs(fitted, tmp_path_factory):
     folder = runs.markup / "<marquee>"
     folder.mkdir()
     views, labels = make_views(len(MARKUP), widths=(12, 9, 5), swapped=40)
-    views[2][-7:] = np.nan
+    views[2][-7:] = views[1][-2] = views[0][-2] = np.nan
     files = save_tables(folder, views, MARKUP)
     files[0].write_text(files[0].read_text().replace('"x', '"<img src=x>', 12))
     (folder / "labels.csv").write_text("".join(f"<img src={c}>\n" for c in labels))
@@ -117,11 +119,149 @@ def assert_whole(page):
     assert page.each("html", "node.scrollWidth - node.clientWidth") == [0]
 
 
-def test_a_markers_colours_follow_its_column(runs):
-    for _, view, feature, *_, levels in data_of(runs.cells)["figures"]["markers"]:
-        values = [float(row[feature]) for row in table(runs.cells / f"view{view}.csv")]
-        steps = np.interp(values, [levels["low"], levels["high"]], [0, 25])
+def test_the_verdict_gives_the_count_the_rate_and_the_views(page, runs):
+    page.open(runs.cells)
+    record, findings = summary(runs.cells), Counter(r["finding"] for r in suspects_in(runs.cells))
+    low, high = record["mismatch_interval"][1]
+    assert page.text("h1") == "300 samples in 3 clusters"
+    assert f"{findings.total()} of 300 pairs look wrong" in page.text("#verdicts")
+    assert f"For {findings['moved']} the right partner was found" in page.text("#verdicts")
+    rate = f"{record['mismatch_rate'][1]:.1%} (90% interval {low:.1%} to {high:.1%})"
+    assert rate in page.text("#verdicts")
+    cells = np.reshape(page.texts("#views td"), (2, 4))
+    assert cells[:, 1].tolist() == ["view0.csv", "view1.csv"]
+    weights = [int(text[:-1]) / 100 for text in cells[:, 3]]
+    assert weights == pytest.approx(record["view_weights"], abs=0.0051)
+    page.click("#next button")
+    assert page.focus() == page.one("#suspects-title")
+    assert page.text("#command") == record["command_line"]
+    assert_whole(page)
+
+
+def test_a_sample_is_found_by_name(page, runs):
+    page.open(runs.cells)
+    pair = next(row for row in suspects_in(runs.cells) if row["finding"] == "moved")
+    name, clusters = pair["id"], by_id(runs.cells / "clusters.csv")
+    page.type("#query", "CELL-29")
+    assert page.text("#matches .pager span") == "1 to 6 of 11"
+    page.type("#query", "nobody")
+    assert page.text("#matches") == "No sample here has such a name."
+
+    page.type("#query", name, Keys.ENTER)
+    facts = page.facts("#card")
+    assert page.text("#card h3") == name
+    assert facts["In"] == f"Cluster {clusters[name]['cluster']}"
+    assert facts["Label"] == f"kind {list(clusters).index(name) % 3}"
+    assert facts["Right partner"] == pair["partner"]
+    assert "Mixed up: the pair is wrong" in page.text("#card .pair")
+
+    embedding = np.load(runs.cells / "embedding.npy").astype(float)
+    distances = np.linalg.norm(embedding - embedding[list(clusters).index(name)], axis=1)
+    shown = [list(clusters).index(other) for other in page.texts("#card .neighbors button")]
+    assert distances[shown] == pytest.approx(np.sort(distances)[1:7], abs=1e-3)
+
+    page.click("#card .pair button")
+    assert page.text("#card h3") == pair["partner"]
+    assert page.focus() == page.one("#card")
+
+
+def test_a_cluster_shows_its_facts_and_stands_out(page, runs):
+    page.open(runs.cells)
+    (before,) = page.each("#map canvas", COUNT_COLOURED_PIXELS)
+    page.click("#cluster-list [value='1']")
+    assert 0 < page.each("#map canvas", COUNT_COLOURED_PIXELS)[0] < 0.6 * before
+
+    members = [row for row in table(runs.cells / "clusters.csv") if row["cluster"] == "1"]
+    facts = page.facts("#card")
+    assert facts["Size"].startswith(f"{len(members)} samples")
+    stability = summary(runs.cells)["cluster_stability"][1]
+    in_words = "not measured" if stability is None else f"{stability:.2f}"
+    assert facts["Stability, from 0 to 1"].startswith(in_words)
+    shown = page.texts("#card .members li button")
+    page.click("#card .members .pager button", "Next")
+    shown += page.texts("#card .members li button")
+    confidence = {row["id"]: float(row["confidence"]) for row in members}
+    best = sorted(confidence.values(), reverse=True)[:20]
+    assert len(set(shown)) == 20
+    assert [confidence[name] for name in shown] == pytest.approx(best, abs=1e-3)
+
+    markers = [row for row in table(runs.cells / "markers.csv") if row["cluster"] == "1"]
+    expected = [[row["feature"] for row in markers if row["view"] == v][:5] for v in "01"]
+    assert page.texts("#card .markers button") == expected[0] + expected[1]
+    page.click("#card .markers button")
+    assert f"Coloured by {expected[0][0]} of view0.csv" in page.text("#map-legend")
+
+
+def test_a_markers_colours_follow_its_dense_or_sparse_column(tmp_path):
+    dense, counts = make_views()[0]
+    views = [dense.astype(float), np.maximum(counts, 0).round()]
+    np.save(tmp_path / "dense.npy", np.asfortranarray(views[0]))
+    scipy.sparse.save_npz(tmp_path / "counts.npz", scipy.sparse.csr_matrix(views[1]))
+    fit(tmp_path, [tmp_path / "dense.npy", tmp_path / "counts.npz"], "-k", 3)
+    markers = data_of(tmp_path)["figures"]["markers"]
+    assert {marker[1] for marker in markers} == {0, 1}
+    for _, view, feature, *_, levels in markers:
+        steps = np.interp(views[view][:, feature], [levels["low"], levels["high"]], [0, 25])
         assert [ord(c) - ord("A") for c in levels["letters"]] == pytest.approx(steps, abs=0.501)
+
+
+def test_the_map_colours_zooms_and_opens_a_dot(page, runs):
+    page.open(runs.cells)
+    pictures = set()
+    legends = {"Finding": "Mixed up", "Label": "kind 2", "Match probability": "0", "Cluster": "2"}
+    for name, entry in legends.items():
+        page.select("#coloring", name)
+        assert entry in page.text("#map-legend")
+        pictures.update(page.each("#map canvas", "node.toDataURL()"))
+    assert len(pictures) >= 3  # the labels may be the clusters
+
+    def rings():
+        return np.array(
+            page.each("#map-marks circle", "[node.cx, node.cy].map(c => c.baseVal.value)")
+        )
+
+    page.type("#query", "cell-100", Keys.ENTER)
+    before = rings()
+    page.click("#zoom-in")
+    assert rings() - rings()[-1] == pytest.approx(2 * (before - before[-1]), abs=0.01)
+
+    for _ in range(4):
+        page.click("#zoom-in")
+    neighbor, size = page.texts("#card .neighbors button")[0], page.one("#map").size
+    page.type("#query", neighbor, Keys.ENTER)
+    place = rings()[-1] - [size["width"] / 2, size["height"] / 2]
+    page.click("#card .bar button")
+    page.click_at("#map", *place.round())
+    assert page.text("#card h3") == neighbor
+
+
+def test_suspects_sort_filter_and_download(page, runs):
+    page.open(runs.cells)
+    suspects = suspects_in(runs.cells)
+    assert_same_repairs(page.download(), suspects)
+
+    page.click("#suspect-heads button", "Sample")
+    assert shown_suspects(page) == [row["id"] for row in suspects[:15]]
+    assert page.texts("#suspect-rows [data-title=Partner]") == [
+        row["partner"] or "–" for row in suspects[:15]
+    ]
+    page.click("#suspect-heads button", "Sample")
+    page.click("#suspect-pager button", "Next")
+    assert shown_suspects(page) == [row["id"] for row in suspects[::-1][15:30]]
+
+    page.select("#filter-cluster", "2")
+    page.select("#filter-finding", "Mixed up")
+    clusters = by_id(runs.cells / "clusters.csv")
+    kept = [r for r in suspects if r["finding"] == "moved" and clusters[r["id"]]["cluster"] == "2"]
+    page.click("#tick-only")
+    page.click("#suspect-rows input")
+    assert_same_repairs(page.download(), kept[:-1])
+    twice = {row["partner"] for row in kept[:-1]} - {row["id"] for row in kept[:-1]}
+    assert f"{len(twice)} rows would be used twice" in page.text("#repairs-note")
+
+    page.type("#filter-name", kept[0]["id"])
+    page.click("#suspect-rows button", kept[0]["id"])
+    assert page.facts(".details")["Right partner"] == kept[0]["partner"]
 
 
 def test_names_stay_text(page, runs):
@@ -143,7 +283,7 @@ def test_names_stay_text(page, runs):
     [
         ("clean", ["None of the 300 pairs looks wrong", "no pair to repair", "corregen fit"]),
         ("unrelated", ["say too little about each other. Nobody is accused"]),
-        ("tiny", ["12 pairs cannot be judged: fewer than 50", "take the pairs as given"]),
+        ("tiny", ["12 pairs cannot be judged: fewer than 50", "may blur the clusters"]),
         ("unaudited", ["because the setting audit is off", "corregen audit"]),
         ("one_row", ["1 sample in 1 of 3 clusters"]),
     ],
@@ -166,6 +306,8 @@ def test_absent_rows_and_a_chosen_count_are_explained(page, runs):
     assert "The dot marks the count that was chosen" in page.text("#candidates")
     page.type("#query", MARKUP[-1], Keys.ENTER)
     assert "Absent: a row of the pair is missing" in page.texts("#card .pair")[1]
+    page.type("#query", MARKUP[-2], Keys.ENTER)
+    assert "absent from every view, and so in no cluster" in page.text("#card")
 
 
 def test_a_hundred_clusters_can_each_be_told(page, runs):
@@ -176,6 +318,8 @@ def test_a_hundred_clusters_can_each_be_told(page, runs):
     assert len(set(page.each("#map-legend .swatch", "node.style.background"))) == 100
     assert sorted(page.texts("#confusion .column")) == numbers
     assert page.texts("#confusion .row") == [f"kind {c}" for c in range(100)]
+    page.click("#cluster-list [value='98']")
+    assert page.facts("#card")["Stability, from 0 to 1"] == "0.55, unstable"
     page.click("#confusion .cell")
     assert "class kind 0, cluster 0: 20 samples" in page.text("#confusion-legend")
 
@@ -261,6 +405,7 @@ def test_a_million_rows_keep_the_suspects_first_and_say_so(page, runs, tmp_path)
     assert f"{sum(rows % 100 < 25):,} of the 250,000" in page.text("#suspects-note")
     page.type("#query", str(rows[-1]), Keys.ENTER)
     assert page.facts("#card")["Right partner"] == str(rows[-1] ^ 1)
+    assert "on the map, along the embedding's leading axes" in page.text("#card .neighbors")
     assert {int(name) % 100 for name in page.texts("#card .neighbors button")} == {rows[-1] % 100}
 
 

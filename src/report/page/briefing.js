@@ -25,15 +25,13 @@ function trustInCount() {
 
 function trustInPairs() {
   if (judgedViews.length === 0)
-    return clusterCount > 0 ? "Without an audit the clusters take the pairs as given, and wrong ones would blur them."
+    return clusterCount > 0 ? "Wrong pairs would go unnoticed here, and may blur the clusters."
                             : "This run neither accuses nor clears any pair.";
   const [unsure, unfamiliar] = [countInAllViews(["unsure"]), countInAllViews(["unfamiliar"])];
   const open = [unsure > 0 && `the views say too little about ${counted(unsure, "pair")}`,
                 unfamiliar > 0 && `${counted(unfamiliar, "pair")} ${byNumber(unfamiliar, "is", "are")} unlike the training data`];
-  const few = d3.min(judgedViews, (view) => summary.audited_pairs[view]) < FEW_PAIRS;
   return ["The views say enough about each other to judge the pairs",
           judgedViews.length < laterViews.length && ` of ${listed(judgedViews.map(viewName))}`, ". ",
-          few && `With fewer than ${FEW_PAIRS} pairs, the estimated share is rough. `,
           unsure + unfamiliar > 0 && `Left as given: ${listed(open.filter(Boolean))}.`];
 }
 

@@ -35,9 +35,12 @@ const matchColoring = () => rampColoring(
   (sample) => d3.min(laterViews, (view) => matchOf(sample, view)) ?? null, matchColor, ["0", "1"], "no pair");
 
 // A wrongly paired row is another sample's, so its value would mislead.
+const isStrayRow = (sample, view) =>
+  (faultOf(sample) >= 0 ? view === faultOf(sample) : view > 0 && isSuspect(sample, view));
+
 const markerColoring = (marker) => rampColoring(
   featureInView(marker),
-  (sample) => (marker.view > 0 && isSuspect(sample, marker.view) ? null : levelOf(marker, sample)),
+  (sample) => (isStrayRow(sample, marker.view) ? null : levelOf(marker, sample)),
   levelColor, [`≤ ${measured(marker.levels.low)}`, `≥ ${measured(marker.levels.high)}`], "missing, or wrongly paired");
 
 function chosenColoring() {

@@ -10,12 +10,15 @@ function whyNotJudged(view) {
     return [strong(`The pairs${between(view)} were not checked`), ", because the setting ", code("audit"),
             " is off. Any of them may be wrong."];
   if (pairs === 0)
-    return [strong(`The pairs${between(view)} were not checked`), ": too few samples have both views."];
+    return [strong(`The pairs${between(view)} were not checked`), ": too few samples have both views",
+            summary.command === "predict" && ", here or in the model's training data", "."];
+  const marked = d3.sum(ACCUSATIONS, (finding) => summary.finding_counts[view][finding]);
   return [
     strong(`The ${counted(pairs, "pair")}${between(view)} cannot be judged`),
     pairs < FEW_PAIRS ? `: fewer than ${FEW_PAIRS} are too few to tell right from wrong. `
                       : ": the two views say too little about each other. ",
-    "Nobody is accused, but any of them may be wrong."];
+    "Nobody is accused, but any of them may be wrong.",
+    marked > 0 && ` Take the ${whole(marked)} that pairs.csv marks as ${byNumber(marked, "a hint", "hints")} only.`];
 }
 
 function estimate(view) {
@@ -30,7 +33,7 @@ function countAgainstRate(view, suspects) {
   const start = `The share that is wrong, named or not, is estimated at ${estimate(view)}`;
   if (expected === suspects) return `${start}.`;
   return `${start}, or about ${counted(expected, "pair")}: ` + (expected > suspects
-    ? "a mix-up of two similar samples looks right, so not every wrong pair can be named."
+    ? "a mix-up of two similar samples looks right, so not all can be named."
     : "each suspect is more likely wrong than right, but some will be right.");
 }
 
@@ -38,14 +41,16 @@ function verdict(view) {
   if (!isJudged(view)) return html("p", {}, whyNotJudged(view));
   const pairs = `${counted(summary.audited_pairs[view], "pair")}${between(view)}`;
   const [suspects, moved] = [countFindings(view, ACCUSATIONS), countFindings(view, ["moved"])];
+  const open = countFindings(view, ["unsure", "unfamiliar"]);
+  const leftOpen = open > 0 && ` ${whole(open)} cannot be judged.`;
   if (suspects === 0) {
     const hidden = summary.mismatch_interval[view][0] * summary.audited_pairs[view] >= 1;
-    return [html("p", {}, strong(`None of the ${pairs} ${hidden ? "can be singled out as" : "looks"} wrong.`)),
+    return [html("p", {}, strong(`None of the ${pairs} ${hidden ? "can be singled out as" : "looks"} wrong.`), leftOpen),
             note(hidden ? countAgainstRate(view, 0) : `The share that is wrong is estimated at ${estimate(view)}.`)];
   }
   return [
     html("p", {}, strong(`${whole(suspects)} of ${pairs}`, "alarm"), ` ${byNumber(suspects, "looks", "look")} wrong. `,
-         moved > 0 ? `For ${whole(moved)} the right partner was found.` : "No right partner can be named."),
+         moved > 0 ? `For ${whole(moved)} the right partner was found.` : "No right partner can be named.", leftOpen),
     note(countAgainstRate(view, suspects))];
 }
 
