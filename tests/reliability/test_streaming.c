@@ -8,13 +8,13 @@
 
 enum {
     VIEWS = 2,
-    COLUMNS = 64,
+    COLUMNS = 256,
     MOST_READ_ROWS = 1024,
     NOISE_CELLS = 65521,
     ROWS = 64000,
     DATA_BYTES = sizeof(float) * ROWS * VIEWS * COLUMNS,
     CAP = DATA_BYTES / 4,
-    MOST_BYTES_FOR_A_ROW = 64
+    MOST_BYTES_FOR_A_ROW = 112
 };
 
 typedef struct generator {
