@@ -18,9 +18,12 @@ enum {
     PAIRS_PER_MATCHED_COLUMN = 6
 };
 
-int64_t cg_sketch_components(int64_t columns)
+/* With about as many whitened components as rows, all rows would be equally far apart. */
+int64_t cg_sketch_components(const corregen_data *data, int view)
 {
-    return cg_min(cg_min(SKETCH_COMPONENTS, columns), CORREGEN_MAX_PARAMETERS / columns);
+    const int64_t columns = data->columns[view];
+    const int64_t most = cg_min(SKETCH_COMPONENTS, cg_max(1, data->group_usable_rows / 2));
+    return cg_min(cg_min(most, columns), CORREGEN_MAX_PARAMETERS / columns);
 }
 
 void cg_trust_presence(const cg_presence *presence, int64_t rows, int views, float *trust)
@@ -59,8 +62,9 @@ static cg_sampled_view sampled_view(const fitting *f, int view)
 corregen_status cg_sketch_fit(cg_transform *sketch, const cg_sampled_view *view, int64_t kind,
                               uint64_t seed, cg_arena *arena)
 {
-    const int64_t columns = view->sample->data->columns[view->view];
-    CG_TRY(cg_transform_allocate(sketch, kind, columns, cg_sketch_components(columns), arena));
+    const corregen_data *data = view->sample->data;
+    CG_TRY(cg_transform_allocate(sketch, kind, data->columns[view->view],
+                                 cg_sketch_components(data, view->view), arena));
     return cg_transform_fit(sketch, view, seed);
 }
 

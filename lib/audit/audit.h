@@ -100,7 +100,7 @@ static inline bool cg_serves_as_sketch(const cg_transform *input)
  * with view 0 where the audit can tell, and otherwise 1. */
 void cg_trust_presence(const cg_presence *presence, int64_t rows, int views, float *trust);
 
-int64_t cg_sketch_components(int64_t columns);
+int64_t cg_sketch_components(const corregen_data *data, int view);
 
 corregen_status cg_sketch_fit(cg_transform *sketch, const cg_sampled_view *view, int64_t kind,
                               uint64_t seed, cg_arena *arena);

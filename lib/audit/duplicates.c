@@ -1,6 +1,6 @@
 /* A row that is left over from a wrong pair may be a second measurement of another sample. The
  * suspect is the nearest row of its own view that has a partner. It is convicted if the leftover
- * row fits that partner too, or is all but a copy: far nearer to it than to any other row. */
+ * row fits that partner too, or is far nearer to the suspect than to any other row. */
 #include "audit/repair.h"
 
 #include "audit/windows.h"
@@ -10,14 +10,13 @@
 #include <math.h>
 
 enum {
-    EM_STEPS = 10
+    EM_STEPS = 10,
+    PROBES = 64
 };
 
-#define COPY_RATIO   0.01F /* of the squared distances to the nearest row and the next */
-#define COPY_COLUMNS 4     /* in fewer, a row comes that near by chance */
-#define PRIOR_SHARE  0.1   /* of the leftover rows that are duplicates */
-#define PRIOR_ROWS   5
-#define SURE         0.9
+#define PRIOR_SHARE 0.1 /* of the leftover rows that are duplicates */
+#define PRIOR_ROWS  5
+#define SURE        0.8
 
 typedef struct search {
     const cg_repair *repair;
@@ -28,6 +27,7 @@ typedef struct search {
     double owned;
     float *sketches[2];
     float *keys[2];
+    float *probes; /* the keys of some owned rows, as queries */
     cg_profiles profiles[2];
     int64_t *suspects;
     int32_t *found;
@@ -56,19 +56,32 @@ static corregen_status read_side(const search *s, int side, const cg_row_list *l
     return CORREGEN_OK;
 }
 
-static bool is_copy(const search *s, int64_t i)
+/* Of a sketch's distances to two owned rows, the nearer one's over the other's. */
+static double distance_ratio(const search *s, const float *sketch, const int32_t found[2])
 {
-    float distances[2];
-    for (int k = 0; k < 2; k++) {
-        const int64_t found = s->found[2 * i + k];
-        if (found < 0)
-            return false;
-        distances[k] = s->device->kernels->squared_distance(
-            s->sketches[0] + i * s->columns, s->sketches[1] + found * s->columns, s->columns);
-    }
-    return distances[1] > 0 &&
-           (s->columns < COPY_COLUMNS ? distances[0] == 0
-                                      : distances[0] < COPY_RATIO * distances[1]);
+    float squares[2] = {0};
+    for (int k = 0; k < 2 && found[1] >= 0; k++)
+        squares[k] = s->device->kernels->squared_distance(
+            sketch, s->sketches[1] + found[k] * s->columns, s->columns);
+    return squares[1] > 0 ? fmin(1, sqrtf(squares[0] / squares[1])) : 1;
+}
+
+/* Among strangers in d dimensions, the ratio is under t with probability t^d (Facco et al. 2017).
+ * The median ratio of some owned rows gives d. */
+static double local_dimension(const search *s, int64_t owned)
+{
+    const int64_t count = cg_min(owned, PROBES);
+    const int64_t width = s->columns + 1;
+    int32_t found[PROBES][3];
+    double ratios[PROBES];
+    cg_copy(s->probes, s->keys[1], count * width);
+    for (int64_t i = 0; i < count; i++)
+        s->probes[i * width + s->columns] = 1;
+    const cg_search nearest = {{s->keys[1], owned, width}, .wanted = 3, .scores = s->scores};
+    cg_find_neighbors(s->device, &nearest, s->probes, count, found[0]);
+    for (int64_t i = 0; i < count; i++)
+        ratios[i] = distance_ratio(s, s->sketches[1] + i * s->columns, found[i] + 1);
+    return fmax(1, fmin((double)s->columns, log(0.5) / log(cg_median(ratios, count))));
 }
 
 static corregen_status search_window(void *context, const cg_row_list window[2])
@@ -86,11 +99,14 @@ static corregen_status search_window(void *context, const cg_row_list window[2])
         s->suspects[i] = s->owners[window[1].rows[cg_max(0, s->found[2 * i])]];
     CG_TRY(cg_repair_read(s->repair, &s->profiles[0], s->suspects, count));
     CG_TRY(cg_repair_read(s->repair, &s->profiles[1], window[0].rows, count));
+    const double dimension = local_dimension(s, window[1].count);
     for (int64_t i = 0; i < count; i++) {
         const int64_t row = window[0].rows[i];
         const double evidence = cg_matcher_evidence(s->device->kernels, s->profiles, i, i);
-        s->odds[row] = (float)fmin(1e30, exp(evidence) / s->owned);
-        s->repair->mends[row].duplicate = is_copy(s, i);
+        const double ratio = distance_ratio(s, s->sketches[0] + i * s->columns, s->found + 2 * i);
+        /* A duplicate's ratio is taken to be uniform. The two clues overlap, so one counts. */
+        const double nearness = 1 / (dimension * pow(ratio, dimension - 1));
+        s->odds[row] = (float)fmin(1e30, fmax(exp(evidence) / s->owned, nearness));
     }
     return CORREGEN_OK;
 }
@@ -114,7 +130,7 @@ static void convict(const search *s, int64_t leftovers)
         share = expected / (double)(leftovers + PRIOR_ROWS);
     }
     for (int64_t row = 0; row < rows; row++)
-        r->mends[row].duplicate |= posterior(share, s->odds[row]) > SURE;
+        r->mends[row].duplicate = posterior(share, s->odds[row]) > SURE;
 }
 
 static corregen_status open_search(search *s, int64_t leftovers, cg_arena *arena)
@@ -125,7 +141,8 @@ static corregen_status open_search(search *s, int64_t leftovers, cg_arena *arena
     s->odds = CG_NEW(arena, float, rows);
     s->suspects = CG_NEW(arena, int64_t, capacities[0]);
     s->found = CG_NEW_TABLE(arena, int32_t, capacities[0], 2);
-    s->scores = CG_NEW_TABLE(arena, float, cg_min(leftovers, CG_BLOCK_ROWS), capacities[1]);
+    s->probes = CG_NEW_TABLE(arena, float, PROBES, s->columns + 1);
+    s->scores = CG_NEW_TABLE(arena, float, cg_min(rows, CG_BLOCK_ROWS), capacities[1]);
     for (int side = 0; side < 2; side++) {
         s->sketches[side] = CG_NEW_TABLE(arena, float, capacities[side], s->columns);
         s->keys[side] = CG_NEW_TABLE(arena, float, capacities[side], s->columns + 1);

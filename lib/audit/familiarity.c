@@ -7,13 +7,14 @@
 #include <math.h>
 
 enum {
+    LEADING_COLUMNS = 12,
     LANDMARKS_PER_OUTLIER = 50 /* the limits pass over this few of the most extreme landmarks */
 };
 
 #define FAR_MARGIN     2.0
-#define SHORT_MARGIN   0.25
+#define SHORT_MARGIN   0.55
 #define VARIANCE_FLOOR 1e-6 /* of the kernel's width: an offset below it is rounding */
-#define FEW_LANDMARKS  20.0 /* the margins double at this many, whose extremes say little */
+#define FEW_LANDMARKS  20.0 /* the extremes of so few say little, and the margins widen */
 
 static float offset_of(const cg_familiarity *f, const float *sketch, const float *landmark,
                        int64_t columns)
@@ -24,14 +25,17 @@ static float offset_of(const cg_familiarity *f, const float *sketch, const float
     return sum;
 }
 
+static float leading_square(const float *sketch, int64_t columns)
+{
+    return cg_portable_kernels.dot(sketch, sketch, cg_min(columns, LEADING_COLUMNS));
+}
+
 bool cg_is_familiar(const cg_familiarity *f, const cg_pair_side *side, const float *sketch,
                     int32_t nearest_landmark)
 {
     const float *landmark = side->landmarks + cg_max(0, nearest_landmark) * side->columns;
-    float square = 0;
-    for (int64_t c = 0; c < side->columns; c++)
-        square += sketch[c] * sketch[c];
-    return square >= f->shortest && offset_of(f, sketch, landmark, side->columns) <= f->farthest;
+    return leading_square(sketch, side->columns) >= f->shortest &&
+           offset_of(f, sketch, landmark, side->columns) <= f->farthest;
 }
 
 static const float *nearest_other(const cg_pair_side *side, int64_t landmarks, const float *own)
@@ -77,11 +81,11 @@ corregen_status cg_familiarity_fit(cg_familiarity *f, const cg_pair_model *model
     }
     for (int64_t l = 0; l < count; l++) {
         offsets[l] = offset_of(f, s->landmarks + l * s->columns, nearest[l], s->columns);
-        shortness[l] = -s->squares[l];
+        shortness[l] = -leading_square(s->landmarks + l * s->columns, s->columns);
     }
     const double caution = 1 + FEW_LANDMARKS / (double)count;
     f->farthest = FAR_MARGIN * caution * fmax(near_largest(offsets, count), (double)s->columns);
-    f->shortest = SHORT_MARGIN / caution * -near_largest(shortness, count);
+    f->shortest = SHORT_MARGIN / (caution * caution) * -near_largest(shortness, count);
     return CORREGEN_OK;
 }
 

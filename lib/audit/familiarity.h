@@ -10,7 +10,7 @@
 typedef struct cg_familiarity {
     float *precisions; /* of a row's offset from its nearest landmark, for each column */
     double farthest;   /* of that offset's weighted square */
-    double shortest;   /* of the sketch's square */
+    double shortest;   /* of the square of the sketch's leading columns */
 } cg_familiarity;
 
 /* Takes the landmarks as a sample of the rows. */

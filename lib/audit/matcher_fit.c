@@ -17,8 +17,8 @@ enum {
     BISECTIONS = 24
 };
 
-#define RIDGE 15.0 /* where there are as many columns as pairs, and less with more pairs */
-#define LEAST_RIDGE 0.5
+#define RIDGE               15.0 /* where there are as many columns as pairs, and less with more pairs */
+#define LEAST_RIDGE         1
 #define STRAY_SHARE         0.05 /* of the trusted pairs, that are wrong after all */
 #define LARGEST_CORRELATION 0.9995
 #define LEAST_CORRELATION   0.05
@@ -268,7 +268,8 @@ static corregen_status fit(fitting *f, const cg_points features[2], cg_random ra
         m->sides[side].columns = sizes[side];
         cg_copy(f->cca.sides[side].features, features[side].values, pairs * sizes[side]);
         cg_cca_center(&f->cca, side);
-        CG_TRY(cg_cca_whiten(&f->cca, side, fmax(LEAST_RIDGE, RIDGE * (double)sizes[side] / (double)pairs)));
+        CG_TRY(cg_cca_whiten(&f->cca, side,
+                             fmax(LEAST_RIDGE, RIDGE * (double)sizes[side] / (double)pairs)));
     }
     f->folds = (int)cg_min(CG_FOLDS, cg_divide_up(ENOUGH_HELD_OUT, pairs / CG_FOLDS));
     for (int fold = 0; fold <= f->folds; fold++)

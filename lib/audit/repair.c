@@ -25,15 +25,21 @@ enum {
     GIVEN = 0 /* a row's first edge is to its given partner */
 };
 
-#define SURE            0.99F /* a pair that is likelier than this takes no part */
-#define SETTLED         0.9F  /* a likelier candidate takes no part in later turns */
-#define LEAST_PROGRESS  0.05  /* of a turn, as a share of its rows, for another to follow */
-#define RANKED_EVIDENCE 4.0   /* ranks can show little more, so the matcher adds what is beyond */
+#define SURE           0.99F /* a pair that is likelier than this takes no part */
+#define SETTLED        0.9F  /* a likelier candidate takes no part in later turns */
+#define LEAST_PROGRESS 0.05  /* of a turn, as a share of its rows, for another to follow */
+
+/* The matcher may have learned a given pair, so only its evidence beyond this adds to the rank's.
+ */
+#define DECISIVE     4.0
+#define MOST_AGAINST 2.0
 
 /* The matcher's evidence is calibrated over all rows. Part of its noise is common to a row or to a
- * column, and cancels in a matching, so the evidence is sharpened about a pivot. */
-#define SHARPNESS 1.5
-#define PIVOT     3.2
+ * column, and cancels in a matching that has all rows in one window. There the evidence is
+ * sharpened about a pivot, but hardly beyond the mixture's own. */
+#define MOST_SLOPE     1.1
+#define MOST_SHARPNESS 1.5
+#define PIVOT          3.2
 
 #define PRIOR_ORPHAN_SHARE 0.3
 #define PRIOR_ROWS         2
@@ -49,6 +55,7 @@ typedef struct search {
     const cg_repair *repair;
     const cg_device *device;
     double pairs;
+    double sharpness;
     cg_row_list lists[2];
     const cg_row_list *window;
     cg_profiles profiles[2];
@@ -112,8 +119,8 @@ static double given_weight(const cg_repair *r, int64_t row, double matched_evide
     if (!cg_has_pair(r, row))
         return 0;
     const double ranked = cg_rank_evidence(r->calibration, r->verdicts[row].rank);
-    return (1 - r->calibration->prior_rate) *
-           exp(ranked + fmax(0, matched_evidence - RANKED_EVIDENCE));
+    const double beyond = matched_evidence - fmin(fmax(matched_evidence, -DECISIVE), DECISIVE);
+    return (1 - r->calibration->prior_rate) * exp(ranked + fmax(beyond, -MOST_AGAINST));
 }
 
 static void weigh_edges(void *context, int64_t begin, int64_t end, int part)
@@ -130,7 +137,7 @@ static void weigh_edges(void *context, int64_t begin, int64_t end, int part)
             if (column < 0)
                 continue;
             const double evidence =
-                SHARPNESS *
+                s->sharpness *
                     (cg_matcher_evidence(s->device->kernels, s->profiles, i, column) - PIVOT) +
                 PIVOT;
             s->ratios[i * CG_EDGES + k] =
@@ -306,6 +313,9 @@ static corregen_status find_candidates(search *s)
     for (int turn = 1; turn <= MOST_TURNS; turn++) {
         const int64_t open = s->lists[0].count;
         const bool whole = cg_max(open, s->lists[1].count) <= CG_WINDOW;
+        s->sharpness = whole && turn == 1
+                           ? fmax(1, fmin(MOST_SHARPNESS, MOST_SLOPE / s->repair->matcher->slope))
+                           : 1;
         CG_TRY(cg_visit_windows(s->device, s->lists, solve_window, s));
         list_open_rows(s, turn);
         if (whole || (double)s->lists[0].count > (1 - LEAST_PROGRESS) * (double)open)

@@ -48,7 +48,7 @@ static corregen_status choose_preprocessing(chooser *c)
         int64_t kind = 0;
         CG_TRY(cg_transform_choose(&sampled, &kind));
         c->wish.preprocess.items[view] = (double)kind;
-        c->wish.components.items[view] = (double)cg_sketch_components(data->columns[view]);
+        c->wish.components.items[view] = (double)cg_sketch_components(data, view);
     }
     return cg_settings_check_views(settle(c), data->views);
 }
