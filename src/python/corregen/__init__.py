@@ -1,0 +1,27 @@
+"""Clusters samples seen in several views whose pairing is partly wrong, and repairs the pairs.
+
+model = corregen.CorreGen(n_clusters=10).fit([images, captions])
+report = corregen.audit([images, captions])
+"""
+
+from corregen._abi import library as _library
+from corregen._annotate import annotate
+from corregen._audit import Auditor, audit
+from corregen._errors import CorreGenWarning
+from corregen._estimator import CorreGen
+from corregen._plots import plot_clusters, plot_matches
+from corregen._report import Report
+from corregen._views import View
+
+__version__: str = _library.corregen_version().decode()
+__all__ = [
+    "Auditor",
+    "CorreGen",
+    "CorreGenWarning",
+    "Report",
+    "View",
+    "annotate",
+    "audit",
+    "plot_clusters",
+    "plot_matches",
+]

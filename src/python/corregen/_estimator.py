@@ -1,0 +1,280 @@
+"""The fit and its model as a scikit-learn estimator."""
+
+from ctypes import byref
+from numbers import Integral
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import base  # type: ignore
+from sklearn.utils.validation import check_is_fitted  # type: ignore
+
+from corregen._abi import ModelInfo, Results, System, TakeEmbedding, library
+from corregen._calls import Call
+from corregen._errors import check, warn
+from corregen._handles import FilePath, Model
+from corregen._markers import find_markers
+from corregen._numbers import Array
+from corregen._report import PairBuffers, Report
+from corregen._samples import Samples, c_strings
+from corregen._settings import KEYS, RandomState, Settings, machine_settings, read_settings, seed_of
+from corregen._views import Views
+
+LEAST_AGREEMENT = 0.5
+
+
+class CorreGen(
+    base.ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
+    base.TransformerMixin,  # type: ignore[misc]
+    base.ClusterMixin,  # type: ignore[misc]
+    base.BaseEstimator,  # type: ignore[misc]
+):
+    """Clusters samples seen in several views whose pairing is partly wrong.
+
+    `X` is always the views: a list or dict of arrays, sparse matrices, tensors, frames or AnnData,
+    or a MuData. Views with ids are joined by them.
+
+    Parameters
+    ----------
+    n_clusters : int or "auto"
+    preset : "auto", "compact" or "paper"
+        "auto" chooses the settings from the data.
+    random_state : int, RandomState, Generator or None
+    n_jobs : int or None
+        Threads; None takes all that the process may use.
+    verbose : bool
+        Shows a progress bar.
+    **settings
+        Any of the library's settings, such as `epochs=20` or `hidden=(512, 512)`.
+
+    Attributes
+    ----------
+    labels_, confidence_, embedding_
+        For each sample. One that is absent from every view has the label -1.
+    match_probability_, partner_, finding_
+        Rows x views, from `report_`, which has all that is known about the pairs.
+    markers_
+        A structured array of the features that set each cluster apart.
+    n_clusters_, cluster_centers_, cluster_stability_, view_weights_, cluster_count_scores_
+    settings_, feature_names_in_, n_features_in_
+        These two lines come from the model, so `load` gives them too.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | Literal["auto"] = "auto",
+        *,
+        preset: str = "auto",
+        random_state: RandomState = 0,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        **settings: Any,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.preset = preset
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self._settings = settings
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return dict(super().get_params(deep)) | self._settings
+
+    def set_params(self, **params: Any) -> Self:
+        settings = {key: params.pop(key) for key in [*KEYS, *self._settings] if key in params}
+        super().set_params(**params)
+        self._settings = self._settings | settings
+        return self
+
+    def fit(self, X: Views, y: object = None, *, like: "CorreGen | None" = None) -> Self:
+        """With `like`, numbers the clusters as that fitted model does. `y` is ignored."""
+        own = {"clusters": self._cluster_count(), "seed": seed_of(self.random_state)}
+        settings = Settings(own | self._machine() | self._settings, self.preset)
+        samples = Samples(X)
+        earlier = None if like is None else like.predict(X)
+        _warn_of_slow_blas()
+
+        call, pairs, rows = Call(), PairBuffers(samples), RowBuffers(samples.rows)
+        results = pairs.results(**rows.fields(call))
+
+        def fit() -> Model:
+            views = (samples.matrices, samples.views)
+            return Model(library.corregen_fit, *views, 0, settings, None, byref(results))
+
+        model = call.run_watched(settings, self.verbose, fit)
+        for view, names in enumerate(samples.features):
+            check(library.corregen_model_set_feature_names(model, view, c_strings(names)))
+        if earlier is not None:
+            _renumber(model, earlier, rows.labels)
+        self.markers_ = find_markers(
+            model, samples, rows.labels, pairs.arrays["finding"], self._machine()
+        )
+
+        self._adopt(model, samples.view_names)
+        self._warn_of_empty_rows(samples)
+        self.labels_ = rows.labels
+        self.confidence_ = rows.confidence
+        self.embedding_ = rows.embedding
+        self.report_ = pairs.report()
+        self.match_probability_ = self.report_.match_probability
+        self.partner_ = self.report_.partner
+        self.finding_ = self.report_.finding
+        _warn_of_weak_clusters(model.describe())
+        _warn_of_unclustered(self.labels_)
+        return self
+
+    def fit_predict(self, X: Views, y: object = None, **fit_params: Any) -> NDArray[np.int32]:
+        return self.fit(X, **fit_params).labels_
+
+    def fit_transform(self, X: Views, y: object = None, **fit_params: Any) -> NDArray[np.float32]:
+        return self.fit(X, **fit_params).embedding_
+
+    def predict(self, X: Views) -> NDArray[np.int32]:
+        """Each sample's cluster, which never depends on the samples predicted with it."""
+        samples = self._samples(X)
+        labels = np.empty(samples.rows, np.int32)
+        self._apply(samples, Results(cluster=labels))
+        _warn_of_unclustered(labels)
+        return labels
+
+    def transform(self, X: Views) -> NDArray[np.float32]:
+        """Each sample's place in the space that was clustered."""
+        samples = self._samples(X)
+        embedding = np.empty((samples.rows, self._n_features_out), np.float32)
+        results = Results(embedding=embedding, embedding_capacity=embedding.size)
+        self._apply(samples, results)
+        return embedding
+
+    def audit(self, X: Views) -> Report:
+        """Judges the pairs of new samples."""
+        samples = self._samples(X)
+        pairs = PairBuffers(samples)
+        self._apply(samples, pairs.results())
+        return pairs.report()
+
+    def save(self, path: FilePath) -> None:
+        """Writes the model as the tool's model.corregen."""
+        check_is_fitted(self)
+        self._model.to_file(path)
+
+    @classmethod
+    def load(cls, path: FilePath, *, n_jobs: int | None = None, verbose: bool = False) -> Self:
+        """Reads a model that `save`, the tool or a C host wrote."""
+        estimator = cls(n_jobs=n_jobs, verbose=verbose)
+        estimator._adopt(Model.from_file(path), [])
+        seed = int(estimator.settings_["seed"])
+        return estimator.set_params(n_clusters=estimator.n_clusters_, random_state=seed)
+
+    def _cluster_count(self) -> int:
+        if self.n_clusters == "auto":
+            return 0
+        if not isinstance(self.n_clusters, Integral) or self.n_clusters < 1:
+            raise ValueError(f"n_clusters is a number from 1, or 'auto', not {self.n_clusters!r}")
+        return int(self.n_clusters)
+
+    def _machine(self) -> dict[str, Any]:
+        return machine_settings(self.n_jobs, self._settings)
+
+    def _adopt(self, model: Model, view_names: list[Any]) -> None:
+        info = model.describe()
+        self._model, self._view_names = model, view_names
+        self._n_features_out = info.embedding_columns
+        self.n_clusters_: int = info.clusters
+        self.cluster_centers_ = _copy(info.centers, info.clusters, info.embedding_columns)
+        self.cluster_stability_ = _copy(info.stability, info.clusters)
+        self.cluster_count_scores_: dict[int, float] = {
+            info.candidates[i]: info.candidate_scores[i] for i in range(info.candidate_count)
+        }
+        self.view_weights_ = _copy(info.view_weights, info.views)
+        self.settings_ = read_settings(info.settings)
+        columns = info.columns[: info.views]
+        self.n_features_in_: int = sum(columns)
+        self.feature_names_in_ = [_feature_names(model, *view) for view in enumerate(columns)]
+
+    def _samples(self, views: Views) -> Samples:
+        check_is_fitted(self)
+        return Samples(views, self._view_names, self._model)
+
+    def _apply(self, samples: Samples, results: Results) -> None:
+        model, settings = self._model, Settings(self._machine())
+
+        def predict() -> None:
+            check(library.corregen_model_predict(model, samples.data(), settings, byref(results)))
+
+        Call().run_watched(settings, self.verbose, predict)
+        self._warn_of_empty_rows(samples)
+
+    def _warn_of_empty_rows(self, samples: Samples) -> None:
+        absent = [rule == "absent" for rule in self.settings_["empty_rows"].split(",")]
+        samples.warn_of_empty_rows(absent * (samples.views // len(absent)))  # one may speak for all
+
+
+class RowBuffers:
+    """Where a fit puts its results about samples. The embedding's width is not known before."""
+
+    def __init__(self, rows: int) -> None:
+        self.labels = np.empty(rows, np.int32)
+        self.confidence = np.empty(rows, np.float32)
+        self.embedding = np.empty((rows, 0), np.float32)
+
+    def fields(self, call: Call) -> dict[str, Any]:
+        return {
+            "cluster": self.labels,
+            "confidence": self.confidence,
+            "take_embedding": call.callback(TakeEmbedding, self._take_embedding),
+        }
+
+    def _take_embedding(self, first_row: int, rows: int, columns: int, values: Any) -> None:
+        if first_row == 0:
+            self.embedding = np.empty((len(self.labels), columns), np.float32)
+        self.embedding[first_row : first_row + rows] = _copy(values, rows, columns)
+
+
+def _renumber(model: Model, earlier: Array, labels: Array) -> None:
+    check(
+        library.corregen_model_renumber(model, earlier.ctypes.data, labels.ctypes.data, len(labels))
+    )
+    agreement = np.mean((labels == earlier)[labels >= 0])
+    if agreement < LEAST_AGREEMENT:
+        warn(
+            f"these clusters hardly correspond to the earlier model's: only {agreement:.0%} of "
+            "the samples have the same number in both"
+        )
+
+
+def _copy(pointer: Any, *shape: int) -> Array:
+    return np.array(np.ctypeslib.as_array(pointer, shape))
+
+
+def _feature_names(model: Model, view: int, count: int) -> Array | None:
+    if not (names := library.corregen_model_feature_names(model, view)):
+        return None
+    return np.array([name.decode(errors="surrogateescape") for name in names[:count]], object)
+
+
+def _warn_of_slow_blas() -> None:
+    system = System()
+    check(library.corregen_system_describe(byref(system)))
+    if system.better_blas_core:
+        warn(
+            f"OpenBLAS is using its slow {system.blas_core.decode()} kernels on this CPU; for full "
+            f"speed, set OPENBLAS_CORETYPE={system.better_blas_core.decode()} in the environment"
+        )
+
+
+def _warn_of_weak_clusters(info: ModelInfo) -> None:
+    if info.clusters_found < info.clusters:
+        warn(
+            f"the rows are so alike that only {info.clusters_found} of the {info.clusters} "
+            "clusters were found"
+        )
+    if info.unsupported:
+        warn(
+            f"the data does not support {info.clusters} clusters: it has no structure, "
+            "or another number of groups"
+        )
+
+
+def _warn_of_unclustered(labels: Array) -> None:
+    if count := np.count_nonzero(labels < 0):
+        warn(f"samples that are absent from every view, and so in no cluster: {count}")
