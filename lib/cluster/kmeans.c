@@ -10,6 +10,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* Of rows x columns x clusters, what a thread takes on between two reports to the watcher. */
+#define WORK_BETWEEN_REPORTS 1e8
+
 typedef struct worker_state {
     cg_seeding seeding;
     cg_lloyd run;
@@ -20,6 +23,7 @@ typedef struct worker_state {
 typedef struct search {
     const cg_kmeans_task *task;
     worker_state *workers;
+    int64_t first_start;
 } search;
 
 /* Ties go to the earlier start, so the winner does not depend on which thread ran what. */
@@ -30,9 +34,10 @@ static bool beats(double inertia, int64_t start, const worker_state *holder)
            (inertia == held && start < holder->best_start);
 }
 
-static void run_start(void *context, int64_t start, int worker)
+static void run_start(void *context, int64_t index, int worker)
 {
     const search *s = context;
+    const int64_t start = s->first_start + index;
     const cg_kmeans_task *task = s->task;
     worker_state *state = &s->workers[worker];
     cg_clustering *result = &state->run.result;
@@ -57,7 +62,7 @@ static corregen_status find_best(const cg_device *device, const cg_kmeans_task *
     const cg_points *points = &task->points;
     const int count = (int)cg_min(device->threads, task->starts);
     const cg_device inner = count > 1 ? cg_device_serial(device) : *device;
-    search s = {task, CG_NEW(arena, worker_state, count)};
+    search s = {task, CG_NEW(arena, worker_state, count), 0};
     CG_TRY(cg_arena_status(arena));
     for (worker_state *state = s.workers; state < s.workers + count; state++) {
         cg_seeding_allocate(&state->seeding, points->rows, task->clusters, arena);
@@ -68,7 +73,12 @@ static corregen_status find_best(const cg_device *device, const cg_kmeans_task *
     }
     CG_TRY(cg_arena_status(arena));
 
-    cg_parallel_tasks(count, task->starts, run_start, &s);
+    const double work = (double)(points->rows * points->columns) * (double)task->clusters;
+    const int64_t batch = count * (int64_t)ceil(WORK_BETWEEN_REPORTS / work);
+    for (; s.first_start < task->starts; s.first_start += batch) {
+        CG_TRY(cg_progress(device, s.first_start, task->starts));
+        cg_parallel_tasks(count, cg_min(batch, task->starts - s.first_start), run_start, &s);
+    }
     const worker_state *winner = s.workers;
     for (const worker_state *state = s.workers; state < s.workers + count; state++)
         if (state->best_start >= 0 && beats(state->best.report.inertia, state->best_start, winner))

@@ -13,7 +13,7 @@ enum {
 };
 
 static corregen_status run_kmeans(const corregen_model *model, const cg_fitting *fitting,
-                                  int64_t clusters, cg_clustering *result)
+                                  const cg_device *device, int64_t clusters, cg_clustering *result)
 {
     const cg_settings *settings = cg_model_values(model);
     const cg_kmeans_task task = {
@@ -23,7 +23,7 @@ static corregen_status run_kmeans(const corregen_model *model, const cg_fitting 
         .starts = settings->kmeans_starts,
         .max_rounds = settings->kmeans_rounds,
         .seed = (uint64_t)settings->seed};
-    return cg_kmeans(&fitting->device, &task, fitting->arena, result);
+    return cg_kmeans(device, &task, fitting->arena, result);
 }
 
 static corregen_status choose_count(corregen_model *model, const cg_fitting *fitting,
@@ -36,11 +36,12 @@ static corregen_status choose_count(corregen_model *model, const cg_fitting *fit
         cg_max(2, cg_min(LARGEST_CANDIDATE, points.rows / LEAST_ROWS_OF_A_CANDIDATE));
     cg_clustering result = {.cluster = CG_NEW(scratch, int32_t, points.rows)};
     CG_TRY(cg_arena_status(scratch));
+    const cg_device counting = cg_device_in_stage(&fitting->device, "count clusters");
     double best = -INFINITY;
     for (int64_t k = 2; k <= largest; k += k < 20 ? 1 : k / 5) {
         double score = 0;
-        CG_TRY(cg_progress(&fitting->device, k, largest));
-        CG_TRY(run_kmeans(model, fitting, k, &result));
+        const cg_device part = cg_device_in_part(&counting, k - 1, largest);
+        CG_TRY(run_kmeans(model, fitting, &part, k, &result));
         CG_TRY(cg_silhouette(&fitting->device, &points, result.cluster, k, scratch, &score));
         assignment->candidates[assignment->candidate_count] = (int32_t)k;
         assignment->candidate_scores[assignment->candidate_count++] = score;
@@ -65,7 +66,7 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
     for (int64_t c = 0; c < assignment->clusters; c++)
         assignment->stability[c] = NAN;
     cg_clustering result = {.centers = assignment->centers};
-    CG_TRY(run_kmeans(model, fitting, assignment->clusters, &result));
+    CG_TRY(run_kmeans(model, fitting, &fitting->device, assignment->clusters, &result));
     assignment->clusters_found = result.report.clusters_found;
     return CORREGEN_OK;
 }

@@ -47,7 +47,11 @@ static corregen_status link_neighbors(layout *l)
     l->axes = CG_NEW_TABLE(l->scratch, float, columns, columns);
     l->eigen = CG_NEW_TABLE(l->scratch, double, columns + 4, columns);
     CG_TRY(cg_arena_status(l->scratch));
-    cg_find_neighbors(l->device, &search, l->joined.values, rows, lists);
+    for (int64_t first = 0; first < rows; first += CG_BLOCK_ROWS) {
+        CG_TRY(cg_progress(l->device, first, rows));
+        cg_find_neighbors(l->device, &search, l->joined.values + first * columns,
+                          cg_min(CG_BLOCK_ROWS, rows - first), lists + first * search.wanted);
+    }
     l->graph = (cg_graph){lists, search.wanted, 0};
     return CORREGEN_OK;
 }
