@@ -103,8 +103,6 @@ START_TEST(rho_follows_the_mismatch_rate)
     mismatch_samples(set, 0.35);
     const corregen_settings *settings = chosen_for(set, "");
     ck_assert_double_eq_tol(number_of(settings, "rho"), 0.35, 0.12);
-    ck_assert_double_eq_tol(number_of(settings, "pair_share"), (1 - number_of(settings, "rho")) / 4,
-                            0.01);
 }
 END_TEST
 

@@ -44,18 +44,6 @@ void cg_random_fill(cg_random *random, float *values, int64_t count, double boun
         values[i] = (float)((2 * cg_random_uniform(random) - 1) * bound);
 }
 
-void cg_random_jitter(cg_random *random, const float *x, int64_t count, double deviation,
-                      float *out)
-{
-    const float unit = (float)(deviation * sqrt(3) / 0x1p16);
-    for (int64_t i = 0; i < count; i++) {
-        const uint64_t bits = cg_random_bits(random);
-        const uint64_t halves = (bits & 0x0000ffff0000ffffU) + (bits >> 16 & 0x0000ffff0000ffffU);
-        const int32_t sum = (int32_t)(uint32_t)(halves + (halves >> 32));
-        out[i] = x[i] + unit * (float)(sum - 2 * 0xffff);
-    }
-}
-
 void cg_random_draw(cg_random *random, int64_t *items, int64_t count, int64_t drawn)
 {
     for (int64_t i = 0; i < drawn; i++) {

@@ -19,7 +19,9 @@ typedef enum cg_purpose {
     CG_RANDOM_CORRUPTION,
     CG_RANDOM_PCA,
     CG_RANDOM_AUDIT,
-    CG_RANDOM_INPUT_NOISE
+    CG_RANDOM_INPUT_NOISE,
+    CG_RANDOM_VIEW_WEIGHTS,
+    CG_RANDOM_STABILITY
 } cg_purpose;
 
 typedef struct cg_random {
@@ -46,10 +48,6 @@ int64_t cg_random_below(cg_random *random, int64_t bound);
 
 /* Uniform in +-bound. */
 void cg_random_fill(cg_random *random, float *values, int64_t count, double bound);
-
-/* out = x + noise. The noise is a sum of four uniforms: near enough to Gaussian, and far faster. */
-void cg_random_jitter(cg_random *random, const float *x, int64_t count, double deviation,
-                      float *out);
 
 /* Brings a random `drawn` of the items to the front, in random order. */
 void cg_random_draw(cg_random *random, int64_t *items, int64_t count, int64_t drawn);

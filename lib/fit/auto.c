@@ -8,17 +8,26 @@
 #include <math.h>
 
 enum {
-    STEPS = 1000,
+    HIDDEN = 128,
+    EMBEDDING = 32,
+    BATCH_SIZE = 128,
+    ROWS_TO_SEE = 128000, /* in the whole training */
     LEAST_EPOCHS = 6,
-    MOST_EPOCHS = 100, /* few rows are memorised if they are seen too often */
-    MOST_EPOCH_ROWS = 65536
+    MOST_EPOCHS = 40, /* few rows are memorised if they are seen too often */
+    MOST_EPOCH_ROWS = 32768,
+    GMM_ROUNDS = 3,
+    SINKHORN_ROUNDS = 5,
+    PARTNER_VIEWS = 1
 };
 
-#define TEMPERATURE      0.3
-#define INPUT_NOISE      0.3
-#define CLEAN_PAIR_SHARE 0.25
-#define LEAST_RHO        0.1
-#define LARGEST_RHO      0.5
+#define TEMPERATURE   0.3
+#define INPUT_NOISE   0.3
+#define LEARNING_RATE 0.006
+#define MOMENTUM      0.9
+#define PAIR_SHARE    0.5
+#define INPUT_SHARE   0.7
+#define LEAST_RHO     0.1
+#define LARGEST_RHO   0.5
 
 typedef struct chooser {
     corregen_settings settings; /* holds what the host has set, and the choices so far */
@@ -53,13 +62,32 @@ static corregen_status choose_preprocessing(chooser *c)
     return cg_settings_check_views(settle(c), data->views);
 }
 
+/* What does not depend on the data: a small network that learns fast, as its input has at most 64
+ * columns. */
+static void choose_method(cg_settings *wish)
+{
+    wish->hidden = (cg_list){1, {HIDDEN}};
+    wish->embedding = EMBEDDING;
+    wish->input_noise = INPUT_NOISE;
+    wish->batch_size = BATCH_SIZE;
+    wish->learning_rate = LEARNING_RATE;
+    wish->momentum = MOMENTUM;
+    wish->temperature = TEMPERATURE;
+    wish->pair_share = PAIR_SHARE;
+    wish->pair_trust = CG_PAIR_TRUST_AUDIT;
+    wish->partner_views = PARTNER_VIEWS;
+    wish->sinkhorn_rounds = SINKHORN_ROUNDS;
+    wish->gmm_rounds = GMM_ROUNDS;
+    wish->clustering = CG_CLUSTERING_GRAPH;
+    wish->input_share = INPUT_SHARE;
+}
+
 static void choose_schedule(chooser *c, int64_t rows)
 {
     c->wish.epoch_rows = rows > MOST_EPOCH_ROWS ? MOST_EPOCH_ROWS : 0;
     const cg_settings *values = settle(c);
     const int64_t visited = values->epoch_rows > 0 ? cg_min(values->epoch_rows, rows) : rows;
-    const double batches = fmax(1, round((double)visited / (double)values->batch_size));
-    c->wish.epochs = cg_max(LEAST_EPOCHS, cg_min(MOST_EPOCHS, llround(STEPS / batches)));
+    c->wish.epochs = cg_max(LEAST_EPOCHS, cg_min(MOST_EPOCHS, ROWS_TO_SEE / cg_max(1, visited)));
     /* The proportions of `compact`. */
     const double epochs = (double)settle(c)->epochs;
     c->wish.warmup_epochs = llround(epochs / 6);
@@ -67,16 +95,9 @@ static void choose_schedule(chooser *c, int64_t rows)
     c->wish.guide_epoch = llround(epochs / 2);
 }
 
-static double in_hundredths(double value)
-{
-    return round(100 * value) / 100;
-}
-
 /* The virtual sample should take as much mass as there are rows without a counterpart in a batch,
- * and a wrongly paired row's counterpart is nearly always in another batch. The
- * given pairs keep a share as far as they are right: without one, the transport can drift to a
- * matching of clusters that is sharp but wrong. */
-static corregen_status choose_by_mismatch(chooser *c)
+ * and a wrongly paired row's counterpart is nearly always in another batch. */
+static corregen_status choose_rho(chooser *c)
 {
     const cg_audit *audit = &c->survey->audit;
     CG_TRY(cg_survey_preprocess(c->survey, &c->surveyor));
@@ -88,16 +109,13 @@ static corregen_status choose_by_mismatch(chooser *c)
         count += cg_is_audited(audit, view);
     }
     const double rate = count > 0 ? sum / count : c->wish.rho;
-    c->wish.rho = in_hundredths(fmin(fmax(rate, LEAST_RHO), LARGEST_RHO));
-    c->wish.pair_share = in_hundredths(CLEAN_PAIR_SHARE * (1 - rate));
+    c->wish.rho = round(100 * fmin(fmax(rate, LEAST_RHO), LARGEST_RHO)) / 100;
     return CORREGEN_OK;
 }
 
 static corregen_status choose(chooser *c, const corregen_data *data)
 {
-    c->wish.temperature = TEMPERATURE;
-    c->wish.input_noise = INPUT_NOISE;
-    c->wish.clustering = CG_CLUSTERING_GRAPH;
+    choose_method(&c->wish);
     CG_TRY(cg_choose_empty_rows(data, &c->wish.empty_rows));
     const cg_settings *values = settle(c);
     CG_TRY(cg_device_init(&c->device, values));
@@ -110,9 +128,7 @@ static corregen_status choose(chooser *c, const corregen_data *data)
     CG_TRY(cg_arena_status(&c->scratch));
     CG_TRY(choose_preprocessing(c));
     choose_schedule(c, data->smallest_shard);
-    const bool needs_rate = !cg_settings_is_set_by_host(&c->settings, "rho") ||
-                            !cg_settings_is_set_by_host(&c->settings, "pair_share");
-    return needs_rate ? choose_by_mismatch(c) : CORREGEN_OK;
+    return cg_settings_is_set_by_host(&c->settings, "rho") ? CORREGEN_OK : choose_rho(c);
 }
 
 corregen_status cg_choose_settings(corregen_settings *settings, const corregen_data *data,

@@ -31,6 +31,7 @@ corregen_status corregen_trainer_finish(corregen_trainer *trainer, const correge
 {
     if (model)
         *model = NULL;
+    CG_REQUIRE(trainer);
     CG_TRY(cg_trainer_check_between_steps(trainer, "finish"));
     CG_TRY(cg_share_statistics(trainer));
     cg_learned learned = {.settings = trainer->settings, .survey = &trainer->survey};

@@ -16,10 +16,11 @@ static corregen_status run_stages(const corregen_model *model, int stages, cg_pa
 {
     const cg_stage *const *chain = cg_model_chain(model);
     const int64_t rows = pass->data->rows;
-    int64_t numbers[CG_BLOCK_ROWS];
+    int64_t *numbers = CG_NEW(pass->arena, int64_t, pass->capacity);
     void *workspaces[CG_STAGES] = {0};
     pass->block.numbers = numbers;
     pass->scores = CG_NEW_TABLE(pass->arena, float, pass->capacity, model->references);
+    CG_TRY(cg_arena_status(pass->arena));
     for (int place = 0; place < stages; place++)
         pass->needs |= chain[place]->needs;
     for (int place = 0; place < stages; place++)

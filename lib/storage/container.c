@@ -25,26 +25,38 @@ typedef struct section_header {
 _Static_assert(sizeof(file_header) == 16 && sizeof(section_header) == 16,
                "headers have no padding");
 
-/* zlib's CRC-32, written out because the library links no zlib. */
-static uint32_t crc_table[256];
+/* zlib's CRC-32, written out because the library links no zlib. Table k holds a byte's remainder
+ * after k more bytes, so eight bytes take one step. */
+static uint32_t crc_tables[8][256];
 
-static void fill_crc_table(void)
+static void fill_crc_tables(void)
 {
     for (uint32_t byte = 0; byte < 256; byte++) {
         uint32_t crc = byte;
-        for (int bit = 0; bit < 8; bit++)
-            crc = crc >> 1 ^ (crc & 1 ? 0xedb88320U : 0);
-        crc_table[byte] = crc;
+        for (int k = 0; k < 8; k++) {
+            for (int bit = 0; bit < 8; bit++)
+                crc = crc >> 1 ^ (crc & 1 ? 0xedb88320U : 0);
+            crc_tables[k][byte] = crc;
+        }
     }
 }
 
 static uint32_t extend_crc(uint32_t crc, const uint8_t *bytes, size_t count)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, fill_crc_table);
+    pthread_once(&once, fill_crc_tables);
     crc = ~crc;
+    for (; count >= 8; bytes += 8, count -= 8) {
+        uint64_t word = 0;
+        memcpy(&word, bytes, sizeof word);
+        word ^= crc;
+        crc = 0;
+#pragma GCC unroll 8
+        for (int k = 0; k < 8; k++)
+            crc ^= crc_tables[7 - k][word >> 8 * k & 0xff];
+    }
     for (size_t i = 0; i < count; i++)
-        crc = crc >> 8 ^ crc_table[(crc ^ bytes[i]) & 0xff];
+        crc = crc >> 8 ^ crc_tables[0][(crc ^ bytes[i]) & 0xff];
     return ~crc;
 }
 
@@ -175,7 +187,7 @@ corregen_status cg_container_load(const cg_file_format *format, cg_bytes file, v
         if (find_section(section, sections, &archive))
             section->fields(&archive, owner);
         else if (section->need == CG_REQUIRED)
-            return CG_FAIL(CORREGEN_ERROR_FORMAT, "the %s lacks its section %s", format->noun,
+            return CG_FAIL(CORREGEN_ERROR_FORMAT, "the %s lacks its section %.4s", format->noun,
                            section->tag);
         CG_TRY(archive.status);
     }

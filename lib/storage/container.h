@@ -11,8 +11,8 @@ typedef enum cg_need {
 } cg_need;
 
 typedef struct cg_section {
-    const char *tag; /* four letters */
-    int version;     /* the newest; `fields` also loads every older one */
+    char tag[4];
+    int version; /* the newest; `fields` also loads every older one */
     cg_fields *fields;
     cg_need need;
 } cg_section;

@@ -22,7 +22,7 @@ $(ABI_SUITES): $(BUILD)/%: $(BUILD)/obj/%.o $(RUNNER) $(TEST_SUPPORT) $(BUILD)/l
 CHECKS += check-abi
 .PHONY: check-abi check-abi-record abi-record abi-files
 check-abi: $(ABI_SUITES) $(if $(SANITIZE),,check-abi-record)
-	for suite in $(ABI_SUITES); do OMP_WAIT_POLICY=passive $$suite || exit; done
+	for suite in $(ABI_SUITES); do $$suite || exit; done
 
 check-abi-record: $(BUILD)/libcorregen.abi
 	$(PYTHON) tests/abi/compare.py $(ABI_RECORD) $<
