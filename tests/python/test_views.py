@@ -144,7 +144,7 @@ def test_rows_of_zeros_among_counts_are_absent(sample, kind):
     a, b = sample.views
     counts = np.random.default_rng(0).poisson(np.exp(np.tile(b, 10) / 10 - 1))
     counts[[2, 9]] = 0
-    for judge in (lambda views: quick().fit(views).report_,):
+    for judge in (corregen.audit, lambda views: quick().fit(views).report_):
         with pytest.warns(CorreGenWarning, match="view 1: rows of zeros.*: 2$"):
             report = judge([a, kind(counts)])
         assert list(np.flatnonzero(report.finding[:, 1] == "absent")) == [2, 9]

@@ -183,6 +183,7 @@ INFALLIBLE: dict[str, tuple[Any, list[Any]]] = {
     "last_error": (_text, []),
     "finding_name": (_text, [_int]),
     "setting_count": (_int, []),
+    "audit_settings": (_ptr, [_ptr]),
     "model_feature_names": (POINTER(_text), [_ptr, _int]),
     "data_free": (None, [_ptr]),
     "settings_free": (None, [_ptr]),

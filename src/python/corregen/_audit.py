@@ -13,7 +13,7 @@ from corregen._handles import Audit, FilePath
 from corregen._numbers import as_matrix, as_numbers
 from corregen._report import PairBuffers, Report
 from corregen._samples import Samples
-from corregen._settings import RandomState, Settings, machine_settings, seed_of
+from corregen._settings import RandomState, Settings, machine_settings, read_settings, seed_of
 from corregen._views import Views, unpack
 
 
@@ -37,18 +37,14 @@ def audit(
         return Audit(library.corregen_audit_fit, samples.data(), chosen, None, byref(results))
 
     handle = Call().run_watched(chosen, verbose, fit)
-    report = _report(samples, buffers)
+    report = _report(handle, samples, buffers)
     report.auditor = Auditor(handle, machine, samples.view_names)
     return report
 
 
-def _report(samples: Samples, buffers: PairBuffers) -> Report:
-    report = buffers.report()
-    absent = report.finding == "absent"
-    samples.warn_of_empty_rows(
-        [absent[rows, max(view, 1)].all() for view, rows in enumerate(samples.empty_rows)]
-    )
-    return report
+def _report(handle: Audit, samples: Samples, buffers: PairBuffers) -> Report:
+    samples.warn_of_empty_rows(read_settings(library.corregen_audit_settings(handle)))
+    return buffers.report()
 
 
 class Auditor:
@@ -67,7 +63,7 @@ class Auditor:
             check(library.corregen_audit_judge(self._handle, data, settings, byref(results)))
 
         Call().run_watched(settings, verbose, judge)
-        return _report(samples, buffers)
+        return _report(self._handle, samples, buffers)
 
     def score(
         self, rows: Any, other_rows: Any, views: tuple[int, int] = (0, 1)

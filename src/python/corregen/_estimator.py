@@ -111,7 +111,7 @@ class CorreGen(
         )
 
         self._adopt(model, samples.view_names)
-        self._warn_of_empty_rows(samples)
+        samples.warn_of_empty_rows(self.settings_)
         self.labels_ = rows.labels
         self.confidence_ = rows.confidence
         self.embedding_ = rows.embedding
@@ -202,11 +202,7 @@ class CorreGen(
             check(library.corregen_model_predict(model, samples.data(), settings, byref(results)))
 
         Call().run_watched(settings, self.verbose, predict)
-        self._warn_of_empty_rows(samples)
-
-    def _warn_of_empty_rows(self, samples: Samples) -> None:
-        absent = [rule == "absent" for rule in self.settings_["empty_rows"].split(",")]
-        samples.warn_of_empty_rows(absent * (samples.views // len(absent)))  # one may speak for all
+        samples.warn_of_empty_rows(self.settings_)
 
 
 class RowBuffers:

@@ -12,7 +12,7 @@ BLOCK_CELLS = 1 << 18
 
 class Gaps(NamedTuple):
     missing_cells: int  # NaNs, but for those of rows that are all NaN
-    empty_rows: Array  # a flag for each row that has zeros and no other number
+    empty_rows: int  # rows that have zeros and no other number
 
 
 def find_gaps(table: Numbers) -> Gaps:
@@ -32,7 +32,7 @@ def find_gaps(table: Numbers) -> Gaps:
                 filled &= ~missing
             has_values[block] = filled.any(axis=1)
     present = nans < columns
-    return Gaps(int(nans[present].sum()), present & ~has_values)
+    return Gaps(int(nans[present].sum()), int(np.sum(present & ~has_values)))
 
 
 def _count_by_row(table: Numbers, flags: Array) -> Array:

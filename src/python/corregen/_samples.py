@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Sequence
 from ctypes import POINTER, byref, c_char_p
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ class Samples:
             tables = self._match_features(model, tables)
         joined = join(views, given)
         self.index = joined.index
-        self.empty_rows: list[Array] = []
+        self._empty_rows: list[int] = []
         matrices = list(map(self._joined_matrix, self.view_names, tables, joined.sources))
         self.rows: int = matrices[0].rows
         self.views = len(matrices)
@@ -45,24 +46,21 @@ class Samples:
         """Valid as long as the samples."""
         return Data(library.corregen_data_create, self.matrices, self.views, None)
 
-    def warn_of_empty_rows(self, taken_as_absent: Sequence[bool]) -> None:
-        """Whether rows of zeros count as absent is the library's choice, for each view."""
-        for name, rows, absent in zip(
-            self.view_names, self.empty_rows, taken_as_absent, strict=True
-        ):
-            if absent and len(rows):
-                warn(f"view {name}: rows of zeros, taken as not measured: {len(rows)}")
+    def warn_of_empty_rows(self, settings: dict[str, str]) -> None:
+        """A fit's settings say where rows of zeros are absent: for each view, or once for all."""
+        rules = cycle(settings["empty_rows"].split(","))
+        for name, count, rule in zip(self.view_names, self._empty_rows, rules, strict=False):
+            if count and rule == "absent":
+                warn(f"view {name}: rows of zeros, which count as not measured: {count}")
 
     def _joined_matrix(self, name: Any, table: Numbers, sources: Array | None) -> Matrix:
-        missing_cells, empty = find_gaps(table)
+        missing_cells, empty_rows = find_gaps(table)
+        self._empty_rows.append(empty_rows)
         if missing_cells:
             warn(f"view {name}: missing cells, which the model fills in: {missing_cells}")
-        present = None
-        if sources is not None:
-            present = sources >= 0
-            table, empty = table[sources], empty[sources] & present
-        self.empty_rows.append(np.flatnonzero(empty))
-        return as_matrix(table, missing_cells=1, present=present)
+        if sources is None:
+            return as_matrix(table, missing_cells=1)
+        return as_matrix(table[sources], missing_cells=1, present=sources >= 0)
 
     def _match_features(self, model: Model, tables: list[Numbers]) -> list[Numbers]:
         info = model.describe()

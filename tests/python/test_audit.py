@@ -1,0 +1,118 @@
+"""The audit alone, its table and its repair."""
+
+import pickle
+
+import anndata
+import corregen
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from numpy.testing import assert_array_equal
+from samples import ROWS, frames, generate
+from scipy import sparse
+
+STRAY = 4  # its row of view 1 belongs to nobody
+
+
+@pytest.fixture(scope="module")
+def views(sample):
+    assert sample.origin[STRAY] == STRAY
+    a, b = (view.astype(np.float32) for view in sample.views)
+    b[STRAY] = generate(seed=5, moved=0).views[1][STRAY + 1]
+    return [a, b]
+
+
+@pytest.fixture(scope="module")
+def report(views):
+    return corregen.audit(frames(views), n_jobs=1)
+
+
+def test_moved_rows_get_their_partners(sample, report):
+    moved = report.finding[:, 1] == "moved"
+    assert moved.sum() >= 25
+    assert_array_equal(sample.origin[report.partner[moved, 1]], np.flatnonzero(moved))
+    assert (report.finding[STRAY, 1], report.partner[STRAY, 1]) == ("wrong", -1)
+    assert set(report.finding[:, 0]) == {""}
+    assert report.mismatch_interval[1, 0] < report.mismatch_rate[1] < report.mismatch_interval[1, 1]
+    assert f"{moved.sum()} moved" in repr(report)
+
+
+def test_the_frame_names_partners_by_id(report):
+    frame = report.to_frame()
+    row = np.flatnonzero(report.finding[:, 1] == "moved")[0]
+    assert frame.loc[f"cell{row}", "partner"] == f"cell{report.partner[row, 1]}"
+    assert pd.isna(frame.loc[f"cell{STRAY}", "partner"])
+    assert_array_equal(frame["match_probability"], report.match_probability[:, 1])
+    assert_array_equal(frame["finding"], report.finding[:, 1])
+
+
+def test_the_view_at_fault_is_named():
+    views = generate(columns=(24, 20, 22)).views
+    report = corregen.audit(dict(zip(["rna", "atac", "protein"], views, strict=True)), n_jobs=1)
+    frame = report.to_frame()
+    assert list(frame["view"][:4]) == ["atac", "protein"] * 2
+    assert frame["at_fault"].mode()[0] == "atac"
+
+
+KINDS = {
+    "array": (np.asarray, np.asarray),
+    "frame": (lambda table: frames([table])[0], np.asarray),
+    "tensor": (torch.tensor, np.asarray),
+    "sparse": (sparse.csr_matrix, lambda matrix: matrix.toarray()),
+    "anndata": (lambda table: anndata.AnnData(frames([table])[0]), lambda data: data.X),
+    "list": (list, np.array),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_repair_keeps_the_kind_of_a_view(views, report, kind):
+    wrap, unwrap = KINDS[kind]
+    given = [wrap(view) for view in views]
+    named = report.partner[:, 1] >= 0
+    a, b = report.repair(given, drop=True)
+    assert type(b) is type(given[1])
+    assert_array_equal(unwrap(a), views[0][named])
+    assert_array_equal(unwrap(b), views[1][report.partner[named, 1]])
+    assert_array_equal(unwrap(given[1]), views[1])
+
+
+def test_a_row_without_a_partner_is_left_empty(views, report):
+    def repaired(kind):
+        return report.repair([KINDS[kind][0](view) for view in views])[1]
+
+    for kind in ("array", "frame", "tensor"):
+        assert_array_equal(np.isnan(np.asarray(repaired(kind))[:, 0]), report.partner[:, 1] < 0)
+    assert repaired("sparse")[STRAY].nnz == 0
+    assert repaired("list")[STRAY] is None
+    assert list(repaired("anndata").obs_names) == list(report.index[report.partner[:, 1] >= 0])
+
+
+def test_repair_joins_as_the_audit_did(sample):
+    a, b = frames(sample.views)
+    given = {"a": a.iloc[:-1], "b": b.sample(frac=1, random_state=0)}
+    with pytest.warns(corregen.CorreGenWarning, match="lacks 1"):
+        repaired = corregen.audit(given, n_jobs=1).repair(given)
+    truth = b.iloc[np.argsort(sample.origin)].to_numpy()
+    assert np.mean((repaired["b"].to_numpy() == truth).all(axis=1)) > 0.98
+    assert repaired["b"].iloc[-1].equals(b.iloc[-1])  # its counterpart is absent, and it stays
+    assert repaired["a"].index.equals(a.index)
+
+
+def test_repair_refuses_other_rows(views, report):
+    with pytest.raises(ValueError, match=f"about {ROWS} rows"):
+        report.repair([view[1:] for view in views])
+    with pytest.raises(ValueError, match="audited ids"):
+        report.repair([frame.iloc[::-1] for frame in frames(views)])
+
+
+def test_the_auditor_judges_and_scores_new_rows(report, tmp_path):
+    new = generate(rows=60, seed=1)
+    judged = report.auditor.audit(new.views).match_probability
+    assert np.mean((judged[:, 1] > 0.5) == (new.origin == np.arange(60))) > 0.9
+    assert np.mean(report.auditor.score(*new.views).argmax(axis=0) == new.origin) > 0.9
+
+    report.auditor.save(tmp_path / "audit")
+    loaded = corregen.Auditor.load(tmp_path / "audit", n_jobs=1)
+    for twin in (loaded, pickle.loads(pickle.dumps(report)).auditor):
+        assert_array_equal(twin.audit(new.views).match_probability, judged)
