@@ -110,7 +110,7 @@ START_TEST(a_moved_row_is_its_best_partner)
 }
 END_TEST
 
-/* More free rows than one search window holds. */
+/* More free rows than one window holds. */
 START_TEST(partners_across_windows_have_the_right_class)
 {
     const int64_t rows = 12000;

@@ -32,8 +32,8 @@ enum {
 
 #define PRIOR_OF_CLEAN     0.4
 #define PRIOR_OF_UNRELATED 0.4
-#define EARLIER_PAIRS      10  /* the weight of the earlier rate, in pairs */
-#define EARLIER_DEVIATION  0.4 /* of the separation, around the earlier one */
+#define EARLIER_PAIRS      10  /* the weight of the earlier rate, beside fewer than LEAST_PAIRS */
+#define EARLIER_DEVIATION  1.0 /* of the separation, around the earlier one */
 
 /* The model is not exact, so no number of pairs counts for more than this many. */
 #define MOST_EFFECTIVE_PAIRS 4000
@@ -102,6 +102,8 @@ typedef struct shape {
 typedef struct grid {
     const cg_rank_counts *counts;
     double pairs;
+    double earlier_pairs; /* that the earlier rate counts for */
+    double earlier_rate;
     double edges[CG_RANK_BINS + 1]; /* of the bins, in z */
     double wrong_shares[CG_RANK_BINS];
     double rates[RATES];
@@ -117,10 +119,10 @@ static double rate_at(double place)
     return root * root;
 }
 
-static void lay_out_rates(grid *g, const cg_calibration *earlier)
+static void lay_out_rates(grid *g)
 {
-    const double wrong = earlier ? EARLIER_PAIRS * earlier->rate : 0;
-    const double right = earlier ? EARLIER_PAIRS - wrong : 0;
+    const double wrong = g->earlier_pairs * g->earlier_rate;
+    const double right = g->earlier_pairs - wrong;
     for (int r = 0; r < RATES; r++) {
         const double rate = g->rates[r] = rate_at(r);
         const double inner = rate_at(fmin(fmax(r, 0.25), RATES - 1.25));
@@ -173,7 +175,9 @@ static void lay_out_grid(grid *g, const cg_calibration *earlier)
     bin_shares(g, 0, 1, g->wrong_shares);
     for (int bin = 0; bin < CG_RANK_BINS; bin++)
         g->pairs += g->counts->bins[bin];
-    lay_out_rates(g, earlier);
+    g->earlier_pairs = earlier && g->pairs < LEAST_PAIRS ? EARLIER_PAIRS : 0;
+    g->earlier_rate = earlier ? earlier->rate : 0;
+    lay_out_rates(g);
     lay_out_shapes(g, earlier);
 }
 
@@ -243,19 +247,18 @@ static double as_prior(double rate, double pairs)
 }
 
 /* Steps of EM take the rate off the grid, which matters for a few wrong pairs among very many. */
-static void refine_rate(const grid *g, const cg_calibration *earlier, cg_calibration *c)
+static void refine_rate(const grid *g, cg_calibration *c)
 {
-    const double earlier_pairs = earlier ? EARLIER_PAIRS : 0;
     double right_shares[CG_RANK_BINS];
     bin_shares(g, c->separation, c->spread, right_shares);
     for (int step = 0; step < EM_STEPS; step++) {
         const double prior = as_prior(c->rate, g->pairs);
-        double wrong = earlier ? earlier_pairs * earlier->rate : 0;
+        double wrong = g->earlier_pairs * g->earlier_rate;
         for (int bin = 0; bin < CG_RANK_BINS; bin++)
             if (g->counts->bins[bin] > 0)
                 wrong += g->counts->bins[bin] /
                          (1 + (1 - prior) * right_shares[bin] / (prior * g->wrong_shares[bin]));
-        c->rate = wrong / (g->pairs + earlier_pairs);
+        c->rate = wrong / (g->pairs + g->earlier_pairs);
     }
     c->prior_rate = as_prior(c->rate, g->pairs);
 }
@@ -287,7 +290,7 @@ cg_calibration cg_calibrate(const cg_rank_counts *counts, const cg_calibration *
     c.rate = rate_at(median);
     c.separation = middle->separation / middle->mass;
     c.spread = sqrt(fmin(1, middle->square / middle->mass - c.separation * c.separation));
-    refine_rate(&g, earlier, &c);
+    refine_rate(&g, &c);
     set_interval(slices, &c);
     c.reliable = g.pairs >= LEAST_PAIRS && c.separation >= LEAST_RELIABLE_SEPARATION &&
                  c.interval[1] - c.interval[0] <= WIDEST_RELIABLE_INTERVAL;

@@ -103,6 +103,16 @@ START_TEST(a_source_may_answer_with_a_short_matrix)
 }
 END_TEST
 
+START_TEST(an_audit_fills_the_results_of_the_first_release)
+{
+    const samples *set = make_samples(VIEWS, ROWS);
+    double rates[VIEWS] = {1, 1};
+    ASSERT_OK(corregen_audit_fit(data_of(set), settings_for(AUTO_KERNELS, ""), NULL,
+                                 CUT(results, partner, .mismatch_rate = rates), NULL));
+    ck_assert(rates[0] == 0 && rates[1] < 0.1);
+}
+END_TEST
+
 START_TEST(a_struct_cut_before_what_the_call_needs_is_refused)
 {
     const samples *set = make_samples(VIEWS, ROWS);
@@ -192,6 +202,7 @@ Suite *test_suite(void)
     TCase *all = add_case(suite, "all");
     tcase_add_test(all, short_inputs_give_the_results_of_whole_ones);
     tcase_add_test(all, a_source_may_answer_with_a_short_matrix);
+    tcase_add_test(all, an_audit_fills_the_results_of_the_first_release);
     tcase_add_test(all, a_struct_cut_before_what_the_call_needs_is_refused);
     tcase_add_test(all, short_descriptions_are_filled_as_far_as_they_go);
     tcase_add_test(all, short_reports_are_filled_as_far_as_they_go);

@@ -79,27 +79,51 @@ static corregen_settings *one_thread(void)
     return settings;
 }
 
-/* A host indexes its own arrays by clusters and partners, so no file may put them out of range. */
+typedef struct pair_tables {
+    float match_probability[PAIRS];
+    float unalignable[PAIRS];
+    int64_t best_partner[PAIRS];
+    int64_t partner[PAIRS];
+    int32_t finding[PAIRS];
+    int32_t at_fault[EXERCISE_ROWS];
+    double mismatch_rate[CORREGEN_MAX_VIEWS];
+} pair_tables;
+
+static corregen_results results_in(pair_tables *tables)
+{
+    return (corregen_results){.size = sizeof(corregen_results),
+                              .match_probability = tables->match_probability,
+                              .best_partner = tables->best_partner,
+                              .unalignable = tables->unalignable,
+                              .mismatch_rate = tables->mismatch_rate,
+                              .partner = tables->partner,
+                              .finding = tables->finding,
+                              .at_fault = tables->at_fault};
+}
+
+/* A host indexes its own arrays by these numbers, so no file may put them out of range. */
+static void check_pairs(const pair_tables *tables, int32_t views)
+{
+    for (int i = 0; i < EXERCISE_ROWS * views; i++) {
+        REQUIRE(tables->best_partner[i] >= -1 && tables->best_partner[i] < EXERCISE_ROWS);
+        REQUIRE(tables->partner[i] >= -1 && tables->partner[i] < EXERCISE_ROWS);
+        REQUIRE(i % views == 0 || corregen_finding_name(tables->finding[i]));
+        REQUIRE(tables->at_fault[i / views] >= -1 && tables->at_fault[i / views] < views);
+    }
+}
+
 static void predict(const corregen_model *model, const corregen_model_info *info,
                     const corregen_data *data, const corregen_settings *settings)
 {
     int32_t cluster[EXERCISE_ROWS];
-    float match_probability[PAIRS];
-    float unalignable[PAIRS];
-    int64_t best_partner[PAIRS];
-    double mismatch_rate[CORREGEN_MAX_VIEWS];
-    const corregen_results results = {.size = sizeof results,
-                                      .cluster = cluster,
-                                      .match_probability = match_probability,
-                                      .best_partner = best_partner,
-                                      .unalignable = unalignable,
-                                      .mismatch_rate = mismatch_rate};
+    pair_tables tables;
+    corregen_results results = results_in(&tables);
+    results.cluster = cluster;
     if (corregen_model_predict(model, data, settings, &results) != CORREGEN_OK)
         return;
     for (int i = 0; i < EXERCISE_ROWS; i++)
         REQUIRE(cluster[i] >= 0 && cluster[i] < info->clusters);
-    for (int i = 0; i < EXERCISE_ROWS * info->views; i++)
-        REQUIRE(best_partner[i] >= -1 && best_partner[i] < EXERCISE_ROWS);
+    check_pairs(&tables, info->views);
 }
 
 static void use_model(const corregen_model *model)
@@ -141,6 +165,24 @@ static corregen_status read_bytes(void *user, void *bytes, size_t capacity, size
     memcpy(bytes, rest->bytes, *count);
     *rest = (unread){rest->bytes + *count, rest->count - *count};
     return CORREGEN_OK;
+}
+
+corregen_status exercise_audit(const uint8_t *bytes, size_t count)
+{
+    const corregen_reader reader = {sizeof reader, &(unread){bytes, count}, read_bytes};
+    corregen_audit *audit;
+    const corregen_status status = corregen_audit_load(&reader, NULL, &audit);
+    REQUIRE((status == CORREGEN_OK) == (audit != NULL));
+    corregen_data *data = exercise_data();
+    corregen_settings *settings = one_thread();
+    pair_tables tables;
+    const corregen_results results = results_in(&tables);
+    if (audit && corregen_audit_judge(audit, data, settings, &results) == CORREGEN_OK)
+        check_pairs(&tables, EXERCISE_VIEWS);
+    corregen_settings_free(settings);
+    corregen_data_free(data);
+    corregen_audit_free(audit);
+    return status;
 }
 
 static corregen_status stop_after_the_epoch(void *user, corregen_trainer *trainer,

@@ -1,5 +1,5 @@
-/* Loading any bytes as a model and as a checkpoint, and using whatever loads. The fuzzer and the
- * tests share this. It aborts on a broken promise. */
+/* Loading any bytes as a model, an audit or a checkpoint, and using whatever loads. The fuzzer and
+ * the tests share this. It aborts on a broken promise. */
 #ifndef TESTS_FUZZ_EXERCISE_H
 #define TESTS_FUZZ_EXERCISE_H
 
@@ -18,6 +18,7 @@ void mend_checksum(uint8_t *bytes, size_t count);
 
 /* Each returns the status of the load. */
 corregen_status exercise_model(const uint8_t *bytes, size_t count);
+corregen_status exercise_audit(const uint8_t *bytes, size_t count);
 corregen_status exercise_checkpoint(const uint8_t *bytes, size_t count);
 
 #endif

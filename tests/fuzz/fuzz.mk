@@ -1,4 +1,4 @@
-# `make fuzz-loaders` fuzzes the model and checkpoint loaders. It is not part of `make check`.
+# `make fuzz-loaders` fuzzes the loaders of stored files. It is not part of `make check`.
 
 FUZZ_SECONDS ?= 600
 LOADER_FUZZ := $(BUILD)/fuzz-loaders
@@ -16,7 +16,7 @@ $(addprefix $(BUILD)/tests/fuzz/,loaders seeds): $(BUILD)/%: %.c tests/fuzz/exer
 
 # Tracing the kernels' comparisons would slow the search tenfold and teach it nothing.
 .PHONY: fuzz-loaders
-fuzz-loaders: ## Fuzz the model and checkpoint loaders for FUZZ_SECONDS
+fuzz-loaders: ## Fuzz the loaders of stored files for FUZZ_SECONDS
 	$(MAKE) BUILD=$(LOADER_FUZZ) CC=clang $(addprefix $(LOADER_FUZZ)/tests/fuzz/,loaders seeds) \
 	    CFLAGS='$(LOADER_FUZZ_CFLAGS) $$(if $$(filter lib/kernels/%,$$<),,-fsanitize=fuzzer-no-link)'
 	mkdir -p $(LOADER_FUZZ)/corpus

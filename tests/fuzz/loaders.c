@@ -12,6 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t count)
         return 0;
     mend_checksum(memcpy(bytes, input, count), count);
     exercise_model(bytes, count);
+    exercise_audit(bytes, count);
     exercise_checkpoint(bytes, count);
     free(bytes);
     return 0;

@@ -1,4 +1,4 @@
-/* Writes small models and checkpoints of each kind into the current folder. */
+/* Writes small models and checkpoints of each kind, and an audit, into the current folder. */
 #include "exercise.h"
 
 #include <stdio.h>
@@ -55,6 +55,10 @@ int main(void)
     corregen_data *data = exercise_data();
     for (size_t variant = 0; variant < sizeof variants / sizeof *variants; variant++)
         write_seeds(data, variant);
+    corregen_audit *audit;
+    check(corregen_audit_fit(data, NULL, NULL, NULL, &audit));
+    check(corregen_audit_save_file(audit, "0.audit"));
+    corregen_audit_free(audit);
     corregen_data_free(data);
     return 0;
 }

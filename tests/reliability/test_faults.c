@@ -1,11 +1,13 @@
 /* Fails the Nth allocation, write, read and callback, for every N, in each stage of a host's work.
  */
 #include "host.h"
+#include "support/audits.h"
 #include "support/owned.h"
 #include "support/settings.h"
 #include "support/training.h"
 
 DEFINE_RELEASE(data)
+DEFINE_RELEASE(audit)
 
 typedef struct scene {
     host *host;
@@ -16,6 +18,8 @@ typedef struct scene {
     corregen_data *data;
     corregen_trainer *trainer;
     corregen_model *model;
+    corregen_audit *audit;
+    corregen_results pairs;
 } scene;
 
 /* A stage frees what it makes. Its handle starts as rubbish, which a failure must clear. */
@@ -108,6 +112,56 @@ static corregen_status recluster_rows(const scene *s)
                   &s->host->results);
 }
 
+static corregen_status fit_audit(const scene *s)
+{
+    MAKE_AND_FREE(audit, corregen_audit_fit, s->data, s->settings, &s->memory->allocator,
+                  &s->pairs);
+}
+
+static corregen_status judge_rows(const scene *s)
+{
+    return corregen_audit_judge(s->audit, s->data, s->settings, &s->pairs);
+}
+
+static corregen_status score_rows(const scene *s)
+{
+    float scores[HOST_ROWS * HOST_ROWS];
+    const corregen_matrix *const *views = s->host->set->views;
+    return corregen_audit_score(s->audit, 0, views[0], 1, views[1], s->settings, scores);
+}
+
+static corregen_status save_audit(const scene *s)
+{
+    return corregen_audit_save(s->audit, erased(s->file));
+}
+
+static corregen_status load_audit(const scene *s)
+{
+    MAKE_AND_FREE(audit, corregen_audit_load, rewound(s->file), &s->memory->allocator);
+}
+
+static corregen_status find_markers(const scene *s)
+{
+    int64_t features[SAMPLE_CLASSES * HOST_VIEWS];
+    const corregen_markers markers = {.size = sizeof markers, .count = 1, .feature = features};
+    return corregen_markers_find(s->data, s->host->set->classes, SAMPLE_CLASSES, NULL, s->settings,
+                                 &markers);
+}
+
+static corregen_status find_axes(const scene *s)
+{
+    float variances[2];
+    return corregen_principal_axes(s->host->set->views[0], 2, s->settings, &s->memory->allocator,
+                                   NULL, variances, NULL);
+}
+
+static corregen_status find_neighbors(const scene *s)
+{
+    int64_t neighbors[HOST_ROWS];
+    return corregen_neighbors(s->host->set->views[0], NULL, 1, CORREGEN_COSINE, s->settings,
+                              &s->memory->allocator, neighbors, NULL);
+}
+
 static corregen_status make_encoder(const scene *s)
 {
     MAKE_AND_FREE(encoder, corregen_encoder_create, s->settings, 5, 8, &s->memory->allocator);
@@ -160,11 +214,12 @@ static corregen_status add_noise(const scene *s)
 }
 
 /* Each load follows its save. */
-static stage *const stages[] = {open_data,       choose_settings, fit_at_once,     train,
-                                save_checkpoint, load_checkpoint, finish_training, save_model,
-                                load_model,      predict_rows,    recluster_rows,  make_encoder,
-                                make_objective,  make_transport,  make_gmm,        run_kmeans,
-                                score_clusters,  score_auc,       add_noise};
+static stage *const stages[] = {
+    open_data,       choose_settings, fit_at_once,   train,        save_checkpoint, load_checkpoint,
+    finish_training, save_model,      load_model,    predict_rows, recluster_rows,  make_encoder,
+    make_objective,  make_transport,  make_gmm,      run_kmeans,   score_clusters,  score_auc,
+    add_noise,       fit_audit,       judge_rows,    score_rows,   save_audit,      load_audit,
+    find_markers,    find_axes,       find_neighbors};
 
 static const struct {
     const char *settings;
@@ -187,6 +242,9 @@ static scene *make_scene(int variant)
     ASSERT_OK(corregen_trainer_run(own_trainer(s->trainer)));
     ASSERT_OK(corregen_trainer_finish(s->trainer, NULL, &s->model));
     own_model(s->model);
+    ASSERT_OK(corregen_audit_fit(s->data, s->settings, allocator, NULL, &s->audit));
+    own(s->audit, release_audit);
+    s->pairs = pair_results(s->host->set);
     return s;
 }
 
