@@ -41,6 +41,7 @@ enum {
 #define INTERVAL_TAIL             0.05
 #define WIDEST_RELIABLE_INTERVAL  0.22
 #define LEAST_RELIABLE_SEPARATION 0.7
+#define MOST_RELIABLE_BLIND_SHARE 0.05
 #define LEAST_SLOPE               0.1 /* of the evidence in z, so that the order of ranks is kept */
 
 /* ---- Ranks ---- */
@@ -264,20 +265,24 @@ static void refine_rate(const grid *g, cg_calibration *c)
 }
 
 /* Right pairs that the views say nothing about look wrong, and no ranks can tell how many there
- * are. The lower end allows for as large a share as the other right pairs' mean rank. */
+ * are. The lower end allows for as large a share as the other right pairs' mean rank, and for the
+ * blind share. */
 static void set_interval(const slice *slices, cg_calibration *c)
 {
     const double mean_rank = upper_tail(c->separation / hypot(1, c->spread));
     const double low = rate_at(quantile(slices, INTERVAL_TAIL) - 0.5);
     const double high = rate_at(quantile(slices, 1 - INTERVAL_TAIL) + 0.5);
-    c->interval[0] = fmin(c->rate, fmax(0, low - (1 - low) * mean_rank));
+    c->interval[0] = fmin(c->rate, fmax(0, low - (1 - low) * mean_rank - c->blind_share));
     c->interval[1] = fmax(c->rate, high);
 }
 
 cg_calibration cg_calibrate(const cg_rank_counts *counts, const cg_calibration *earlier)
 {
-    cg_calibration c = {
-        .negatives = counts->negatives, .spread = 1, .prior_rate = 0.5, .interval = {0, 1}};
+    cg_calibration c = {.negatives = counts->negatives,
+                        .spread = 1,
+                        .prior_rate = 0.5,
+                        .blind_share = earlier ? earlier->blind_share : 0,
+                        .interval = {0, 1}};
     grid g = {.counts = counts};
     slice slices[RATES] = {{0}};
     lay_out_grid(&g, earlier);
@@ -293,6 +298,7 @@ cg_calibration cg_calibrate(const cg_rank_counts *counts, const cg_calibration *
     refine_rate(&g, &c);
     set_interval(slices, &c);
     c.reliable = g.pairs >= LEAST_PAIRS && c.separation >= LEAST_RELIABLE_SEPARATION &&
+                 fmin(c.blind_share, c.rate) <= MOST_RELIABLE_BLIND_SHARE &&
                  c.interval[1] - c.interval[0] <= WIDEST_RELIABLE_INTERVAL;
     return c;
 }
@@ -304,6 +310,7 @@ void cg_calibration_fields(cg_archive *archive, cg_calibration *c, int64_t negat
     cg_archive_real(archive, &c->spread);
     cg_archive_real(archive, &c->rate);
     cg_archive_real(archive, &c->prior_rate);
+    cg_archive_real(archive, &c->blind_share);
     if (!archive->loading)
         return;
     c->negatives = negatives;

@@ -19,7 +19,8 @@ typedef struct cg_calibration {
     double separation; /* the mean of a right pair's normal score */
     double spread;     /* its deviation */
     double rate;
-    double prior_rate; /* the rate, but never 0 or 1: what the next pair is expected to do */
+    double prior_rate;  /* the rate, but never 0 or 1: what the next pair is expected to do */
+    double blind_share; /* of the pairs: right, but where the score fails; it is set by the link */
     double interval[2];
     bool reliable;
 } cg_calibration;

@@ -16,10 +16,12 @@ enum {
     LEAST_TRIAL_PAIRS = 200
 };
 
-#define NEIGHBOR_WEIGHT 0.6
-#define LEAST_GAIN      1.15 /* in power, for the neighbours to be worth their two searches a row */
-#define TOP_SHARE       0.003 /* power tells no better ranks apart */
-#define TIE             1e-5F
+#define NEIGHBOR_WEIGHT  0.6
+#define LEAST_GAIN       1.15 /* in power, for the neighbours to be worth their two searches a row */
+#define TOP_SHARE        0.003 /* power tells no better ranks apart */
+#define USUAL_COVARIANCE 0.012
+#define BLIND_FACTOR     5
+#define TIE              1e-5F
 
 static float score_of(const cg_link *link, float agreement, const int32_t *const neighbors[2])
 {
@@ -178,6 +180,26 @@ static void calibrate(const fitting *f)
     }
 }
 
+/* Random mix-ups fall anywhere, so doubts that gather among neighbours are the score's own. On real
+ * data, the rate's excess is about five times the part of their covariance that is not usual. */
+static double blind_share(const fitting *f)
+{
+    const int64_t pairs = cg_min(f->count, TRIAL_PAIRS);
+    const cg_link *link = f->link;
+    if (pairs < LEAST_TRIAL_PAIRS || f->index == CG_WITNESS || link->mean_trust >= 1)
+        return 0;
+    const float *trust = f->audit->trust + f->index;
+    const int64_t stride = f->audit->views;
+    double sum = 0;
+    for (int side = 0; side < 2; side++)
+        for (int64_t i = 0; i < pairs * CG_NEIGHBORS; i++)
+            if (f->neighbors[side][i] >= 0)
+                sum += (trust[f->pairs[i / CG_NEIGHBORS] * stride] - link->mean_trust) *
+                       (trust[f->neighbors[side][i] * stride] - link->mean_trust);
+    const double covariance = sum / (double)(2 * pairs * CG_NEIGHBORS) / (1 - link->mean_trust);
+    return BLIND_FACTOR * fmax(0, covariance - USUAL_COVARIANCE);
+}
+
 static corregen_status gather_pairs(fitting *f, cg_random *random, cg_arena *scratch)
 {
     const cg_audit *audit = f->audit;
@@ -217,6 +239,7 @@ static corregen_status fit(fitting *f, cg_random random, cg_arena *arena, cg_are
     CG_TRY(cg_arena_status(scratch));
     CG_TRY(choose_neighbor_weight(f));
     calibrate(f);
+    link->calibration.blind_share = blind_share(f);
     return CORREGEN_OK;
 }
 
