@@ -19,7 +19,8 @@ enum {
 #define NEIGHBOR_WEIGHT  0.6
 #define LEAST_GAIN       1.15 /* in power, for the neighbours to be worth their two searches a row */
 #define TOP_SHARE        0.003 /* power tells no better ranks apart */
-#define USUAL_COVARIANCE 0.012
+#define USUAL_COVARIANCE 0.012 /* over the mean doubt */
+#define SIGNIFICANT      3     /* standard errors */
 #define BLIND_FACTOR     5
 #define TIE              1e-5F
 
@@ -156,7 +157,7 @@ static corregen_status choose_neighbor_weight(const fitting *f)
     CG_TRY(find_neighbors(f, 0, pairs));
     const double standard_error = 1 / sqrt((double)pairs);
     const double plain = fmax(0, power_of(f, pairs, 0));
-    if (power_of(f, pairs, NEIGHBOR_WEIGHT) > LEAST_GAIN * plain + 3 * standard_error)
+    if (power_of(f, pairs, NEIGHBOR_WEIGHT) > LEAST_GAIN * plain + SIGNIFICANT * standard_error)
         return find_neighbors(f, pairs, f->count);
     f->link->neighbor_weight = 0;
     return CORREGEN_OK;
@@ -180,6 +181,11 @@ static void calibrate(const fitting *f)
     }
 }
 
+static double surprise(const fitting *f, int64_t row)
+{
+    return row < 0 ? 0 : f->audit->trust[row * f->audit->views + f->index] - f->link->mean_trust;
+}
+
 /* Random mix-ups fall anywhere, so doubts that gather among neighbours are the score's own. On real
  * data, the rate's excess is about five times the part of their covariance that is not usual. */
 static double blind_share(const fitting *f)
@@ -188,16 +194,19 @@ static double blind_share(const fitting *f)
     const cg_link *link = f->link;
     if (pairs < LEAST_TRIAL_PAIRS || f->index == CG_WITNESS || link->mean_trust >= 1)
         return 0;
-    const float *trust = f->audit->trust + f->index;
-    const int64_t stride = f->audit->views;
-    double sum = 0;
-    for (int side = 0; side < 2; side++)
-        for (int64_t i = 0; i < pairs * CG_NEIGHBORS; i++)
-            if (f->neighbors[side][i] >= 0)
-                sum += (trust[f->pairs[i / CG_NEIGHBORS] * stride] - link->mean_trust) *
-                       (trust[f->neighbors[side][i] * stride] - link->mean_trust);
-    const double covariance = sum / (double)(2 * pairs * CG_NEIGHBORS) / (1 - link->mean_trust);
-    return BLIND_FACTOR * fmax(0, covariance - USUAL_COVARIANCE);
+    double variance = 0;
+    double covariance = 0;
+    for (int64_t i = 0; i < pairs; i++) {
+        const double own = surprise(f, f->pairs[i]);
+        variance += own * own / (double)pairs;
+        for (int side = 0; side < 2; side++)
+            for (int k = 0; k < CG_NEIGHBORS; k++)
+                covariance += own * surprise(f, f->neighbors[side][i * CG_NEIGHBORS + k]) /
+                              (double)(2 * pairs * CG_NEIGHBORS);
+    }
+    const double doubt = 1 - link->mean_trust;
+    const double chance = SIGNIFICANT * variance / sqrt((double)pairs * CG_NEIGHBORS / 2);
+    return BLIND_FACTOR * fmax(0, covariance - fmax(USUAL_COVARIANCE * doubt, chance)) / doubt;
 }
 
 static corregen_status gather_pairs(fitting *f, cg_random *random, cg_arena *scratch)
