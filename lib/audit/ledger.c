@@ -1,6 +1,7 @@
 #include "audit/ledger.h"
 
 #include "audit/findings.h"
+#include "audit/version_1.h"
 #include "core/error.h"
 #include "core/numbers.h"
 
@@ -197,19 +198,22 @@ static corregen_status write_pairs(const cg_ledger *ledger, int link,
 /* These rows' rate may not be the reference's, so they are calibrated anew. */
 static corregen_status close_link(const cg_ledger *ledger, int link, const cg_arena *memory)
 {
-    const cg_calibration calibration =
-        cg_calibrate(&ledger->counts[link], &ledger->judge.audit->links[link].calibration);
+    const cg_audit *audit = ledger->judge.audit;
+    cg_calibration calibration =
+        cg_calibrate(&ledger->counts[link], &audit->links[link].calibration);
+    if (link != CG_WITNESS)
+        write_rate(ledger->results, link, &calibration);
+    if (audit->folded && ledger->data->rows < CG_FOLDED_LEAST_ROWS)
+        calibration = audit->links[link].calibration;
     cg_verdict *verdicts = ledger->verdicts[link];
     for (int64_t row = 0; verdicts && row < ledger->data->rows; row++)
         verdicts[row].probability = verdicts[row].familiar
                                         ? cg_match_probability(&calibration, verdicts[row].rank)
                                         : CG_UNFAMILIAR_PROBABILITY;
-    if (link == CG_WITNESS)
+    if (link == CG_WITNESS || !verdicts)
         return CORREGEN_OK;
-    write_rate(ledger->results, link, &calibration);
     cg_arena scratch = cg_arena_like(memory);
-    return verdicts ? cg_arena_release(&scratch, write_pairs(ledger, link, &calibration, &scratch))
-                    : CORREGEN_OK;
+    return cg_arena_release(&scratch, write_pairs(ledger, link, &calibration, &scratch));
 }
 
 corregen_status cg_ledger_close(const cg_ledger *ledger, const cg_arena *memory)

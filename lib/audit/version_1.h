@@ -7,6 +7,9 @@
 
 #include "audit/audit.h"
 
+/* Fewer new rows are judged at the training rows' rate, so that their verdicts stay. */
+#define CG_FOLDED_LEAST_ROWS 200
+
 void cg_folded_link_fields(cg_archive *archive, cg_audit *audit, int link);
 
 /* Of one pair, from each side's kernel values and side 0's nearest reference row. */
