@@ -3,9 +3,10 @@
  *
  *     z ~ rate N(0, 1) + (1 - rate) N(separation, spread^2),   spread <= 1.
  *
- * A small spread fits views that share only the class. The posterior of the three parameters is
- * summed on a grid. Its median is the rate, its quantiles are the interval, and the rate is
- * reliable if that is narrow. Bayes' rule gives each pair's probability.
+ * A fixed small share of the right pairs are poor measurements, with half the separation. A small
+ * spread fits views that share only the class. The posterior of the three parameters is summed on a
+ * grid. Its median is the rate, its quantiles are the interval, and the rate is reliable if that is
+ * narrow. Bayes' rule gives each pair's probability.
  *
  * The prior gives clean data and unrelated views a mass of their own. Unrelated views fit any rate,
  * so they get the prior's: low, with a wide interval. For new rows the prior is centred on the
@@ -26,6 +27,7 @@ enum {
     EM_STEPS = 2
 };
 
+#define POOR_SHARE       0.03
 #define LEAST_SEPARATION 0.4
 #define SEPARATION_STEP  0.1
 #define LEAST_SPREAD     0.4
@@ -76,15 +78,21 @@ static double normal_score(double share)
     return share < 0.5 ? z : -z;
 }
 
+/* Of N(separation, spread^2) over N(0, 1). With a spread under 1 the ratio peaks, but a better rank
+ * is never worse. */
+static double density_ratio(double z, double separation, double spread)
+{
+    const double variance = spread * spread;
+    const double capped = z * (1 - variance) > separation ? separation / (1 - variance) : z;
+    const double gap = capped - separation;
+    return exp((capped * capped - gap * gap / variance) / 2 + LEAST_SLOPE * (z - capped)) / spread;
+}
+
 double cg_rank_evidence(const cg_calibration *c, int64_t rank)
 {
     const double z = normal_score(((double)rank + 0.5) / (double)(c->negatives + 1));
-    const double variance = c->spread * c->spread;
-    /* With a spread under 1 the ratio of the densities peaks; a better rank is never worse. */
-    const double capped = z * (1 - variance) > c->separation ? c->separation / (1 - variance) : z;
-    const double gap = capped - c->separation;
-    return (capped * capped - gap * gap / variance) / 2 - log(c->spread) +
-           LEAST_SLOPE * (z - capped);
+    return log((1 - POOR_SHARE) * density_ratio(z, c->separation, c->spread) +
+               POOR_SHARE * density_ratio(z, c->separation / 2, c->spread));
 }
 
 float cg_match_probability(const cg_calibration *c, int64_t rank)
@@ -162,7 +170,9 @@ static void bin_shares(const grid *g, double separation, double spread, double *
 {
     double above = 0;
     for (int bin = 0; bin < CG_RANK_BINS; bin++) {
-        const double so_far = upper_tail((g->edges[bin + 1] - separation) / spread);
+        const double edge = g->edges[bin + 1];
+        const double so_far = (1 - POOR_SHARE) * upper_tail((edge - separation) / spread) +
+                              POOR_SHARE * upper_tail((edge - separation / 2) / spread);
         shares[bin] = so_far - above;
         above = so_far;
     }

@@ -32,7 +32,7 @@ enum {
 /* The matcher may have learned a given pair, so only its evidence beyond this adds to the rank's.
  */
 #define DECISIVE     4.0
-#define MOST_AGAINST 2.0
+#define MOST_AGAINST 1.0
 
 /* The matcher's evidence is calibrated over all rows. Part of its noise is common to a row or to a
  * column, and cancels in a matching that has all rows in one window. There the evidence is
@@ -120,7 +120,11 @@ static double given_weight(const cg_repair *r, int64_t row, double matched_evide
         return 0;
     const double ranked = cg_rank_evidence(r->calibration, r->verdicts[row].rank);
     const double beyond = matched_evidence - fmin(fmax(matched_evidence, -DECISIVE), DECISIVE);
-    return (1 - r->calibration->prior_rate) * exp(ranked + fmax(beyond, -MOST_AGAINST));
+    double evidence = ranked + fmax(beyond, -MOST_AGAINST);
+    /* The matcher has not learned a doubted pair, so it may speak for one in full. */
+    if (r->verdicts[row].probability < 0.5F && matched_evidence > 0)
+        evidence = fmax(evidence, matched_evidence);
+    return (1 - r->calibration->prior_rate) * exp(evidence);
 }
 
 static void weigh_edges(void *context, int64_t begin, int64_t end, int part)
