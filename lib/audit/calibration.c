@@ -27,7 +27,7 @@ enum {
     EM_STEPS = 2
 };
 
-#define POOR_SHARE       0.03
+#define POOR_SHARE       0.02
 #define LEAST_SEPARATION 0.4
 #define SEPARATION_STEP  0.1
 #define LEAST_SPREAD     0.4

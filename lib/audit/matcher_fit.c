@@ -10,7 +10,7 @@
 enum {
     ENOUGH_HELD_OUT = 800,
     NEGATIVES_PER_PAIR = 255,
-    PAIRS_PER_COMPONENT = 200,
+    PAIRS_PER_COMPONENT = 400,
     SPARE_VARIATES = 64,
     BINS = 400, /* of the held-out scores */
     SLOPES = 24,

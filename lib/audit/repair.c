@@ -32,14 +32,14 @@ enum {
 /* The matcher may have learned a given pair, so only its evidence beyond this adds to the rank's.
  */
 #define DECISIVE     4.0
-#define MOST_AGAINST 1.0
+#define MOST_AGAINST 2.0
 
 /* The matcher's evidence is calibrated over all rows. Part of its noise is common to a row or to a
  * column, and cancels in a matching that has all rows in one window. There the evidence is
  * sharpened about a pivot, but hardly beyond the mixture's own. */
 #define MOST_SLOPE     1.1
 #define MOST_SHARPNESS 1.5
-#define PIVOT          3.2
+#define PIVOT          3.0
 
 #define PRIOR_ORPHAN_SHARE 0.3
 #define PRIOR_ROWS         2
