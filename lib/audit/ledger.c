@@ -203,13 +203,15 @@ static corregen_status close_link(const cg_ledger *ledger, int link, const cg_ar
         cg_calibrate(&ledger->counts[link], &audit->links[link].calibration);
     if (link != CG_WITNESS)
         write_rate(ledger->results, link, &calibration);
-    if (audit->folded && ledger->data->rows < CG_FOLDED_LEAST_ROWS)
+    const bool stored = cg_keeps_stored_probabilities(audit, ledger->data->rows);
+    if (stored)
         calibration = audit->links[link].calibration;
     cg_verdict *verdicts = ledger->verdicts[link];
     for (int64_t row = 0; verdicts && row < ledger->data->rows; row++)
-        verdicts[row].probability = verdicts[row].familiar
-                                        ? cg_match_probability(&calibration, verdicts[row].rank)
-                                        : CG_UNFAMILIAR_PROBABILITY;
+        if (!verdicts[row].familiar)
+            verdicts[row].probability = CG_UNFAMILIAR_PROBABILITY;
+        else if (!stored)
+            verdicts[row].probability = cg_match_probability(&calibration, verdicts[row].rank);
     if (link == CG_WITNESS || !verdicts)
         return CORREGEN_OK;
     cg_arena scratch = cg_arena_like(memory);

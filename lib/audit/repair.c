@@ -9,6 +9,7 @@
 #include "audit/repair.h"
 
 #include "audit/assignment.h"
+#include "audit/version_1.h"
 #include "audit/windows.h"
 #include "core/error.h"
 #include "core/numbers.h"
@@ -360,8 +361,11 @@ static corregen_status find_partners(search *s, cg_arena *arena)
     CG_TRY(open_search(s, arena));
     CG_TRY(find_candidates(s));
     name_candidates(s);
+    const bool stored = cg_keeps_stored_probabilities(r->audit, r->reader->data->rows);
     for (int64_t row = 0; row < r->reader->data->rows; row++) {
         const cg_mend *mend = &r->mends[row];
+        if (stored && !mend->moved && !mend->taken)
+            continue;
         if (mend->candidate >= 0)
             r->verdicts[row].probability = mend->kept;
         r->verdicts[row].probability = fminf(r->verdicts[row].probability,

@@ -7,8 +7,12 @@
 
 #include "audit/audit.h"
 
-/* Fewer new rows are judged at the training rows' rate, so that their verdicts stay. */
-#define CG_FOLDED_LEAST_ROWS 200
+/* A few new rows get the table's probabilities, as they always did, unless they are repaired. */
+static inline bool cg_keeps_stored_probabilities(const cg_audit *audit, int64_t rows)
+{
+    const int64_t least_to_calibrate = 200;
+    return audit->folded && rows < least_to_calibrate;
+}
 
 void cg_folded_link_fields(cg_archive *archive, cg_audit *audit, int link);
 
