@@ -92,7 +92,7 @@ START_TEST(preprocessing_follows_the_values)
     replace_by_counts(set, 1);
     const corregen_settings *settings = chosen_for(set, "rho=0 pair_share=0");
     ck_assert_str_eq(setting_text(settings, "preprocess"), "standardize,tfidf");
-    ck_assert_str_eq(setting_text(settings, "components"), "14,64");
+    ck_assert_str_eq(setting_text(settings, "components"), "14,30");
 }
 END_TEST
 

@@ -17,7 +17,8 @@ enum {
     MOST_EPOCH_ROWS = 32768,
     GMM_ROUNDS = 3,
     SINKHORN_ROUNDS = 5,
-    PARTNER_VIEWS = 1
+    PARTNER_VIEWS = 1,
+    SMOOTHING_ROUNDS = 9
 };
 
 #define TEMPERATURE   0.3
@@ -25,7 +26,7 @@ enum {
 #define LEARNING_RATE 0.006
 #define MOMENTUM      0.9
 #define PAIR_SHARE    0.5
-#define INPUT_SHARE   0.7
+#define INPUT_SHARE   0.75
 #define LEAST_RHO     0.1
 #define LARGEST_RHO   0.5
 
@@ -80,6 +81,7 @@ static void choose_method(cg_settings *wish)
     wish->gmm_rounds = GMM_ROUNDS;
     wish->clustering = CG_CLUSTERING_GRAPH;
     wish->input_share = INPUT_SHARE;
+    wish->smoothing_rounds = SMOOTHING_ROUNDS;
 }
 
 static void choose_schedule(chooser *c, int64_t rows)

@@ -4,7 +4,7 @@
 
 #include "model/stage.h"
 
-#define CG_MAX_CANDIDATES 64
+#define CG_MAX_CANDIDATES 200
 
 typedef struct cg_assignment {
     int64_t clusters;
@@ -19,7 +19,12 @@ typedef struct cg_assignment {
     double candidate_scores[CG_MAX_CANDIDATES];
 } cg_assignment;
 
-extern const cg_stage cg_assign_kmeans;
+extern const cg_stage cg_assign_kmeans;   /* the paper's */
+extern const cg_stage cg_assign_best_cut; /* after cg_embed_by_graph */
+
+/* assign_fit.c: the fits of the two. */
+corregen_status cg_fit_kmeans(corregen_model *model, cg_fitting *fitting, cg_arena *scratch);
+corregen_status cg_fit_best_cut(corregen_model *model, cg_fitting *fitting, cg_arena *scratch);
 
 /* The stage's fields that format version 1 has too. */
 void cg_center_fields(cg_archive *archive, corregen_model *model);

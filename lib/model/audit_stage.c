@@ -27,6 +27,20 @@ static void fields(cg_archive *archive, cg_model_file *file)
     }
 }
 
+/* The audit keeps each as a direction and a length. */
+static corregen_status restore_sketches(const cg_audit *audit, cg_fitting *fitting)
+{
+    for (int view = 0; view < audit->views; view++) {
+        const int64_t columns = audit->sketches[view].components;
+        float *sketches = CG_NEW_TABLE(fitting->arena, float, audit->references, columns);
+        CG_TRY(cg_arena_status(fitting->arena));
+        for (int64_t row = 0; row < audit->references; row++)
+            cg_reference_sketches(audit, view, &row, 1, sketches + row * columns);
+        fitting->reference.sketches[view] = sketches;
+    }
+    return CORREGEN_OK;
+}
+
 /* The survey has fitted all but the repair. */
 static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena *scratch)
 {
@@ -36,8 +50,8 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
                             &model->arena));
     model->presence = model->audit.presence;
     fitting->reference.trust = model->audit.trust;
-    for (int view = 0; view < model->views; view++)
-        fitting->reference.sketches[view] = model->audit.directions[view];
+    if (fitting->needs & CG_NEEDS_TRUST)
+        CG_TRY(restore_sketches(&model->audit, fitting));
     return cg_audit_fit_repair(&model->audit, &fitting->device, cg_model_values(model),
                                &fitting->survey->reference, &model->arena);
 }

@@ -18,6 +18,7 @@ typedef struct cg_fusion {
     /* Of cg_fuse_trusted, which explains them. */
     float *trust;
     double input_share;
+    double lift;
     double least_share[CORREGEN_MAX_VIEWS];
     double full_trust;
     double prior_votes;
@@ -42,7 +43,21 @@ static inline cg_presence cg_lead_views(const cg_flow *flow)
     return leads;
 }
 
-/* Sets the widths: of the networks' t, and with `sketched` of each view's sketch beside it. */
+/* Sets the widths: of the networks' t and, with `sketched`, of each view's lifted sketch beside it.
+ */
 void cg_fusion_lay_out(corregen_model *model, bool sketched);
+
+/* The sketch at unit length, after a constant coordinate has been added unless the lift is 0. */
+void cg_lift_sketch(const cg_kernels *kernels, const cg_fusion *fusion, const float *sketch,
+                    int64_t components, float *lifted);
+
+/* Scales each part by the root of its view's weight, and then each row to unit length. */
+void cg_weigh_parts(const cg_kernels *kernels, const corregen_model *model, float *fused,
+                    int64_t rows);
+
+/* view_weights.c: the host's, or learned from the reference's fused rows before they are weighed.
+ */
+corregen_status cg_fit_view_weights(corregen_model *model, const cg_device *device,
+                                    const cg_flow *reference, cg_arena *scratch);
 
 #endif

@@ -1,5 +1,7 @@
 /* Fusion by trust. A view's own part is the network's t, which keeps what the views share, beside
  * the sketch, which keeps what this view alone knows and gets `input_share` of the squared length.
+ * The sketch is scaled to unit length after it has been lifted by a constant coordinate, `lift`
+ * times its usual length, so that rows near the mean stay near each other.
  *
  * The fused part is the expected value of the part that truly belongs with the lead view's row:
  *     share * own part + (1 - share) * guess.
@@ -21,7 +23,8 @@ enum {
 };
 
 #define PRIOR_VOTES 0.1
-#define FULL_TRUST  1.0
+#define FULL_TRUST  0.95
+#define LIFT        0.7
 
 typedef struct workspace {
     const cg_device *device;
@@ -46,15 +49,17 @@ static void write_own_parts(const cg_kernels *kernels, const corregen_model *mod
     const cg_fusion *fusion = &model->fusion;
     const int64_t learned = cg_model_values(model)->embedding;
     for (int view = 0; view < model->views; view++) {
-        const int64_t sketched = fusion->widths[view] - learned;
+        const int64_t width = fusion->widths[view];
+        const int64_t components = model->audit.sketches[view].components;
         for (int64_t i = 0; i < flow->rows; i++) {
-            float *part = parts[view] + i * fusion->widths[view];
+            float *part = parts[view] + i * width;
+            const double present = cg_has_view(flow->presence[i], view);
             kernels->scale(part, flow->targets[view] + i * learned,
                            (float)sqrt(1 - fusion->input_share), learned);
-            cg_unit_rows(kernels, flow->sketches[view] + i * sketched, 1, sketched, part + learned,
-                         NULL);
-            kernels->scale(part + learned, part + learned, (float)sqrt(fusion->input_share),
-                           sketched);
+            cg_lift_sketch(kernels, fusion, flow->sketches[view] + i * components, components,
+                           part + learned);
+            kernels->scale(part + learned, part + learned,
+                           (float)(present * sqrt(fusion->input_share)), width - learned);
         }
     }
 }
@@ -109,7 +114,7 @@ static void write_guesses(const corregen_model *model, const cg_flow *block, con
                     block->fused + needy[k] * fusion->columns + offset);
 }
 
-/* Of a block whose own parts are in the workspace. */
+/* Of a block whose own parts are in the workspace; it is not yet weighed. */
 static void fuse(const corregen_model *model, const cg_flow *block, const workspace *w)
 {
     const cg_fusion *fusion = &model->fusion;
@@ -118,25 +123,22 @@ static void fuse(const corregen_model *model, const cg_flow *block, const worksp
     int64_t offset = 0;
     for (int view = 0; view < model->views; offset += fusion->widths[view++]) {
         const int64_t width = fusion->widths[view];
-        const float gain = (float)sqrt(fusion->view_weights[view]);
         for (int lead = 0; lead < model->views; lead++)
             write_guesses(model, block, w, lead, view, offset);
         for (int64_t i = 0; i < block->rows; i++) {
             float *part = block->fused + i * fusion->columns + offset;
             const float share = own_share(model, block, i, view);
-            kernels->combine(part, gain * (1 - share), part, gain * share,
-                             w->parts[view] + i * width, width);
+            kernels->combine(part, 1 - share, part, share, w->parts[view] + i * width, width);
         }
     }
-    cg_unit_rows(kernels, block->fused, block->rows, fusion->columns, block->fused, NULL);
 }
 
-static corregen_status fuse_reference(const corregen_model *model, cg_fitting *fitting,
-                                      cg_arena *scratch)
+static corregen_status fuse_reference(const corregen_model *model, const cg_device *device,
+                                      cg_fitting *fitting, cg_arena *scratch)
 {
     const cg_fusion *fusion = &model->fusion;
     cg_flow *reference = &fitting->reference;
-    workspace w = {.device = &fitting->device,
+    workspace w = {.device = device,
                    .scores = CG_NEW_TABLE(scratch, float, CG_BLOCK_ROWS, reference->rows)};
     allocate(model, CG_BLOCK_ROWS, &w, scratch);
     CG_TRY(cg_arena_status(scratch));
@@ -159,22 +161,25 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
 {
     cg_fusion *fusion = &model->fusion;
     const cg_flow *reference = &fitting->reference;
+    fusion->lift = LIFT;
     cg_fusion_lay_out(model, true);
     fusion->input_share = cg_model_values(model)->input_share;
     fusion->full_trust = FULL_TRUST;
     fusion->prior_votes = PRIOR_VOTES;
     fusion->voters = VOTERS;
     fusion->trust = CG_NEW_TABLE(&model->arena, float, reference->rows, model->views);
-    for (int view = 0; view < model->views; view++) {
+    for (int view = 0; view < model->views; view++)
         fusion->parts[view] =
             CG_NEW_TABLE(&model->arena, float, reference->rows, fusion->widths[view]);
-        fusion->least_share[view] = model->audit.links[view].benefit_of_doubt;
-        fusion->view_weights[view] = (view == 0 ? 1 : 0.81) / (0.19 + 0.81 * model->views);
-    }
     CG_TRY(cg_arena_status(&model->arena));
     cg_copy(fusion->trust, reference->trust, reference->rows * model->views);
     write_own_parts(fitting->device.kernels, model, reference, fusion->parts);
-    return fuse_reference(model, fitting, scratch);
+    const cg_device fusing = cg_device_in_part(&fitting->device, 0, 2);
+    const cg_device weighing = cg_device_in_part(&fitting->device, 1, 2);
+    CG_TRY(fuse_reference(model, &fusing, fitting, scratch));
+    CG_TRY(cg_fit_view_weights(model, &weighing, reference, scratch));
+    cg_weigh_parts(fitting->device.kernels, model, reference->fused, reference->rows);
+    return CORREGEN_OK;
 }
 
 static corregen_status open_pass(const corregen_model *model, cg_pass *pass, void **made)
@@ -192,6 +197,7 @@ static corregen_status apply(const corregen_model *model, cg_pass *pass, void *o
     const workspace *w = opened;
     write_own_parts(pass->device.kernels, model, &pass->block, w->parts);
     fuse(model, &pass->block, w);
+    cg_weigh_parts(pass->device.kernels, model, pass->block.fused, pass->block.rows);
     return CORREGEN_OK;
 }
 
@@ -199,6 +205,7 @@ static void fields(cg_archive *archive, cg_model_file *file)
 {
     corregen_model *model = file->model;
     cg_fusion *fusion = &model->fusion;
+    cg_archive_real(archive, &fusion->lift);
     if (archive->loading)
         cg_fusion_lay_out(model, true);
     cg_archive_real(archive, &fusion->input_share);

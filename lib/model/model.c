@@ -9,7 +9,7 @@ static const cg_stage *const chains[][CG_STAGES] = {
     [CG_CLUSTERING_PAPER] = {&cg_describe, &cg_audit_pairs, &cg_fuse_predicted, &cg_embed_as_fused,
                              &cg_assign_kmeans},
     [CG_CLUSTERING_GRAPH] = {&cg_describe, &cg_audit_pairs, &cg_fuse_trusted, &cg_embed_by_graph,
-                             &cg_assign_kmeans}};
+                             &cg_assign_best_cut}};
 
 const cg_stage *const *cg_model_chain(const corregen_model *model)
 {

@@ -6,6 +6,7 @@
 #ifndef CG_MODEL_STAGE_H
 #define CG_MODEL_STAGE_H
 
+#include "cluster/diffusion.h"
 #include "model/network.h"
 #include "model/survey.h"
 
@@ -25,7 +26,7 @@ typedef struct cg_flow {
     float *trust; /* rows x views */
 
     float *fused;
-    float *embedding;
+    const float *embedding;
 } cg_flow;
 
 /* What a stage or the host wants of the stages before it. What nobody needs is not computed. */
@@ -42,7 +43,8 @@ typedef struct cg_fitting {
     const cg_network *networks;
     unsigned needs;
     cg_flow reference;
-    cg_arena *arena; /* lasts until the fit has given its results */
+    cg_diffusion diffusion; /* what a graph's embedding leaves for its cuts */
+    cg_arena *arena;        /* lasts until the fit has given its results */
 } cg_fitting;
 
 /* One run of a data set down the chain, a block of consecutive rows at a time. */

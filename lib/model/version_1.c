@@ -28,12 +28,25 @@ static void load_trusted_fusion(cg_archive *archive, corregen_model *model)
     }
 }
 
+/* The fused rows, with no correction for hubs in the last column. */
+static void load_keys(cg_archive *archive, corregen_model *model)
+{
+    const int64_t columns = model->fusion.columns;
+    if (!cg_archive_ok(archive))
+        return;
+    float *keys = model->embedding.keys =
+        CG_NEW_TABLE(archive->arena, float, model->references, columns + 1);
+    archive->status = cg_arena_status(archive->arena);
+    for (int64_t i = 0; i < model->references && cg_archive_ok(archive); i++)
+        cg_archive_bytes(archive, keys + i * (columns + 1), (size_t)columns * sizeof *keys);
+}
+
 void cg_version_1_references(cg_archive *archive, void *file)
 {
     corregen_model *model = ((cg_model_file *)file)->model;
     if (has_graph(model)) {
         load_trusted_fusion(archive, model);
-        CG_ARCHIVE_TABLE(archive, model->embedding.fused, model->references, model->fusion.columns);
+        load_keys(archive, model);
     } else {
         cg_fuse_predicted.fields(archive, file);
     }
