@@ -20,6 +20,8 @@ enum {
 };
 
 #define UNSMOOTHED_WEIGHT 2
+#define GAP_WEIGHT        0.4
+#define STRAY_EDGES       0.03 /* a conductance that is as good as none */
 
 /* A coarse grouping, and a fine one in which a rare cluster has a group of its own. */
 static const int64_t extra_groups[] = {10, 90};
@@ -148,8 +150,26 @@ corregen_status cg_best_cut(const cg_device *device, const cg_diffusion *diffusi
     return cg_arena_release(&c.arena, try_cuts(&c, device, result));
 }
 
-/* One merging gives a cut for every count. Whitened rows alone would favour tiny clumps, and
- * unwhitened ones would overlook a rare cluster. */
+/* A count's silhouette and conductance, by the better linkage for each. Whitened rows alone would
+ * favour tiny clumps, and unwhitened ones would overlook a small cluster. */
+static corregen_status try_count(cutter *c, int64_t clusters, double *silhouette,
+                                 double *conductance)
+{
+    *silhouette = -1;
+    *conductance = 1;
+    for (int linkage = 0; linkage < CG_LINKAGES; linkage++) {
+        double score = 0;
+        cg_cut_merges(&c->groups, c->merges[linkage], clusters, c->numbers, c->tried.cluster);
+        CG_TRY(score_cut(c, clusters, &c->diffusion->unwhitened, 1, &score));
+        *silhouette = fmax(*silhouette, score);
+        *conductance = fmin(*conductance, cg_worst_conductance(c->groups.graph, c->tried.cluster,
+                                                               clusters, c->scores));
+    }
+    return CORREGEN_OK;
+}
+
+/* One merging gives a cut for every count. The silhouette hardly notices a rare cluster, so a count
+ * also gains where one more would have to cut far more edges, as by a spectral gap. */
 static corregen_status try_counts(cutter *c, const cg_device *device, double *scores,
                                   int64_t *scored)
 {
@@ -158,16 +178,18 @@ static corregen_status try_counts(cutter *c, const cg_device *device, double *sc
     c->device = cg_device_in_part(device, 0, 2);
     CG_TRY(group_and_merge(c, cg_min(2 * largest, c->diffusion->embedding.rows), 2));
     c->device = cg_device_in_part(device, 1, 2);
+    double before = 0; /* the conductance so far */
     for (int64_t k = 2, best = 2; k <= cg_min(largest, 2 * best + PATIENCE); k++) {
+        double conductance = 0;
         CG_TRY(cg_progress(&c->device, k, largest));
-        scores[k - 2] = -1;
-        for (int linkage = 0; linkage < CG_LINKAGES; linkage++) {
-            double score = 0;
-            cg_cut_merges(&c->groups, c->merges[linkage], k, c->numbers, c->tried.cluster);
-            CG_TRY(score_cut(c, k, &c->diffusion->unwhitened, 1, &score));
-            scores[k - 2] = fmax(scores[k - 2], score);
+        CG_TRY(try_count(c, k, &scores[k - 2], &conductance));
+        conductance = fmax(conductance, before);
+        if (k > 2) {
+            const double gap = (conductance - before) / (conductance + STRAY_EDGES);
+            scores[k - 3] += GAP_WEIGHT * gap * gap;
+            best = scores[k - 3] > scores[best - 2] ? k - 1 : best;
         }
-        best = scores[k - 2] > scores[best - 2] ? k : best;
+        before = conductance;
         *scored = k - 1;
     }
     return CORREGEN_OK;

@@ -20,18 +20,27 @@ corregen_status cg_sample_visit(const cg_sample *sample, int view, cg_row_visito
     return CORREGEN_OK;
 }
 
+/* The rows that must be kept, in the whole group and in its lower ranks. */
+typedef struct kept_counts {
+    int64_t all;
+    int64_t before;
+} kept_counts;
+
 /* Selection sampling over the whole group's usable rows, of which this process keeps its own. */
-static void choose_rows(const corregen_data *data, uint64_t seed, int64_t *own_rows,
-                        cg_sample *sample)
+static void choose_rows(const corregen_data *data, const cg_kept_rows *kept, kept_counts counts,
+                        uint64_t seed, int64_t *own_rows, cg_sample *sample)
 {
     cg_random random = cg_random_stream(seed, CG_RANDOM_SAMPLE, 0);
-    int64_t left = data->group_usable_rows;
-    int64_t wanted = sample->count;
-    for (int64_t i = 0; i < data->usable_rows_before; i++)
+    int64_t left = data->group_usable_rows - counts.all;
+    int64_t wanted = sample->count - counts.all;
+    for (int64_t i = counts.before; i < data->usable_rows_before; i++)
         wanted -= cg_random_below(&random, left--) < wanted;
-    sample->first_own = sample->count - wanted;
-    for (int64_t row = 0; row < data->rows; row++) {
-        if (data->presence[row] != 0 && cg_random_below(&random, left--) < wanted) {
+    sample->first_own = sample->count - counts.all - wanted + counts.before;
+    for (int64_t row = 0, next = 0; row < data->rows; row++) {
+        if (next < kept->count && kept->rows[next] == row) {
+            own_rows[sample->own_count++] = row;
+            next++;
+        } else if (data->presence[row] != 0 && cg_random_below(&random, left--) < wanted) {
             own_rows[sample->own_count++] = row;
             wanted--;
         }
@@ -146,8 +155,8 @@ static corregen_status gather(const corregen_data *data, cg_arena *arena, cg_sam
     return CORREGEN_OK;
 }
 
-corregen_status cg_sample_draw(const corregen_data *data, int64_t limit, uint64_t seed,
-                               cg_arena *arena, cg_sample *sample)
+static corregen_status draw(const corregen_data *data, const cg_kept_rows *kept, kept_counts counts,
+                            int64_t limit, uint64_t seed, cg_arena *arena, cg_sample *sample)
 {
     CG_TRY(cg_data_check_readable(data));
     const int64_t count = cg_min(limit, data->group_usable_rows);
@@ -156,6 +165,29 @@ corregen_status cg_sample_draw(const corregen_data *data, int64_t limit, uint64_
     int64_t *own_rows = CG_NEW(arena, int64_t, count);
     CG_TRY(cg_arena_status(arena));
     *sample = (cg_sample){.data = data, .rows = own_rows, .count = count, .own_rows = own_rows};
-    choose_rows(data, seed, own_rows, sample);
+    choose_rows(data, kept, counts, seed, own_rows, sample);
     return data->group.ranks > 1 ? gather(data, arena, sample) : CORREGEN_OK;
+}
+
+corregen_status cg_sample_draw(const corregen_data *data, int64_t limit, uint64_t seed,
+                               cg_arena *arena, cg_sample *sample)
+{
+    return draw(data, &(cg_kept_rows){0}, (kept_counts){0}, limit, seed, arena, sample);
+}
+
+corregen_status cg_sample_draw_with(const corregen_data *data, const cg_kept_rows *kept,
+                                    int64_t limit, uint64_t seed, cg_arena *arena,
+                                    cg_sample *sample)
+{
+    const corregen_group *group = &data->group;
+    double *of_ranks = CG_NEW(arena, double, group->ranks);
+    CG_TRY(cg_arena_status(arena));
+    of_ranks[group->rank] = (double)kept->count;
+    CG_TRY(cg_group_sum(group, of_ranks, group->ranks, CORREGEN_FLOAT64));
+    kept_counts counts = {0};
+    for (int rank = 0; rank < group->ranks; rank++) {
+        counts.all += (int64_t)of_ranks[rank];
+        counts.before += rank < group->rank ? (int64_t)of_ranks[rank] : 0;
+    }
+    return draw(data, kept, counts, limit, seed, arena, sample);
 }

@@ -19,6 +19,17 @@ typedef struct cg_sample {
 corregen_status cg_sample_draw(const corregen_data *data, int64_t limit, uint64_t seed,
                                cg_arena *arena, cg_sample *sample);
 
+/* Rows of this process that have a view, rising. */
+typedef struct cg_kept_rows {
+    const int64_t *rows;
+    int64_t count;
+} cg_kept_rows;
+
+/* A sample that holds the `kept` rows of every process, which together are fewer than the limit. */
+corregen_status cg_sample_draw_with(const corregen_data *data, const cg_kept_rows *kept,
+                                    int64_t limit, uint64_t seed, cg_arena *arena,
+                                    cg_sample *sample);
+
 typedef void cg_row_visitor(void *context, const corregen_matrix *matrix, int64_t row);
 
 /* Visits the members that have the view, in order. */

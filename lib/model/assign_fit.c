@@ -12,9 +12,8 @@ enum {
     STARTS_OF_A_REPEAT = 2
 };
 
-/* The clusters are unsupported if more than this share of them is less stable than this. */
-#define UNSTABLE_SHARE  0.33
-#define LEAST_STABILITY 0.6
+/* The clusters are unsupported if more than this share of them is unstable. */
+#define UNSTABLE_SHARE 0.4
 
 /* What differs between the two choices of the stage. */
 typedef struct cutting {
@@ -140,9 +139,11 @@ static int64_t best_count(const cg_assignment *a)
 
 static bool is_unsupported(const cg_assignment *a)
 {
+    /* A little above what cuts of noise reach, which is more for fewer clusters. */
+    const double least = 0.5 + 0.35 / (double)a->clusters;
     int64_t unstable = 0;
     for (int64_t c = 0; c < a->clusters; c++)
-        unstable += a->stability[c] < LEAST_STABILITY;
+        unstable += a->stability[c] < least;
     return (double)unstable > UNSTABLE_SHARE * (double)a->clusters;
 }
 

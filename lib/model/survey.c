@@ -1,7 +1,12 @@
 #include "model/survey.h"
 
 #include "core/error.h"
+#include "data/far_rows.h"
 #include "data/transform_fit.h"
+
+enum {
+    REFERENCES_OF_A_FAR_ROW = 32
+};
 
 static corregen_status fit_transforms(cg_survey *survey, const cg_surveyor *surveyor, bool refit,
                                       cg_arena *scratch)
@@ -52,14 +57,31 @@ corregen_status cg_survey_preprocess_like(cg_survey *survey, const cg_surveyor *
     return cg_arena_release(&scratch, fit_transforms(survey, surveyor, true, &scratch));
 }
 
+/* The paper's sample is uniform. */
+static corregen_status draw_reference(cg_survey *survey, const cg_surveyor *surveyor)
+{
+    const cg_settings *settings = surveyor->settings;
+    const corregen_data *data = surveyor->data;
+    const uint64_t seed = (uint64_t)settings->seed;
+    const int64_t limit = settings->reference_rows;
+    const int64_t most_far = limit / REFERENCES_OF_A_FAR_ROW / data->group.ranks;
+    if (settings->clustering == CG_CLUSTERING_PAPER || data->group_usable_rows <= limit ||
+        most_far == 0)
+        return cg_sample_draw(data, limit, seed, surveyor->arena, &survey->reference);
+    const cg_device device = cg_device_in_stage(surveyor->device, "sample");
+    cg_kept_rows far;
+    CG_TRY(
+        cg_find_far_rows(&device, data, survey->transforms, most_far, seed, surveyor->arena, &far));
+    return cg_sample_draw_with(data, &far, limit, seed, surveyor->arena, &survey->reference);
+}
+
 corregen_status cg_survey_audit(cg_survey *survey, const cg_surveyor *surveyor)
 {
     const cg_settings *settings = surveyor->settings;
     if (survey->audited)
         return CORREGEN_OK;
     const cg_device device = cg_device_in_stage(surveyor->device, "audit");
-    CG_TRY(cg_sample_draw(surveyor->data, settings->reference_rows, (uint64_t)settings->seed,
-                          surveyor->arena, &survey->reference));
+    CG_TRY(draw_reference(survey, surveyor));
     CG_TRY(cg_audit_start(&survey->audit, &survey->reference, surveyor->arena));
     if (cg_needs_sketches(settings))
         CG_TRY(cg_audit_fit(&survey->audit, &device, settings, &survey->reference,

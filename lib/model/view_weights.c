@@ -1,6 +1,7 @@
 /* How much each view counts. A view's weight is the product of two shares:
  *  - Structure: whether its rows lie closer together than noise of as many columns would. A view of
  *    one column or a few columns of noise has tight neighbourhoods, and would take over any graph.
+ *    So would one whose rows repeat each other, which counts only by the share that do not.
  *  - Agreement: how well its neighbours predict the embedding of all the views, weighted by their
  *    structure alone. Wide noise has chance directions, but nothing that outlasts the smoothing. */
 #include "core/error.h"
@@ -16,7 +17,8 @@ enum {
     PROBED_NEIGHBOR = 5
 };
 
-#define CLEAR_STRUCTURE 3.0  /* nats of negentropy, at which a view has 63% of its weight */
+#define CLEAR_STRUCTURE 3.0 /* nats of negentropy, at which a view has 63% of its weight */
+#define LEAST_UNTIED    0.2
 #define LEAST_SHARE     0.01 /* so that views without any structure still get a weight */
 #define TIE             1e-3F /* a squared distance, which keeps repeated rows from counting as infinite */
 
@@ -32,19 +34,30 @@ typedef struct weighing {
     float *scores;
 } weighing;
 
-static double mean_log_distance(const weighing *w, int64_t rows, int64_t columns)
+typedef struct crowding {
+    double log_distance; /* the mean, to a row's probed neighbour */
+    double untied;       /* the share of rows that differ from their nearest */
+} crowding;
+
+static crowding crowding_of(const weighing *w, int64_t rows, int64_t columns)
 {
+    const cg_kernels *kernels = w->device->kernels;
     const int64_t probes = cg_min(MOST_PROBES, rows);
     const cg_search search = {
         {w->rows, rows, columns}, .wanted = PROBED_NEIGHBOR + 1, .scores = w->scores};
     int32_t found[MOST_PROBES][PROBED_NEIGHBOR + 1];
     cg_find_neighbors(w->device, &search, w->rows, probes, found[0]);
-    double sum = 0;
-    for (int64_t i = 0; i < probes; i++)
-        sum += logf(TIE + w->device->kernels->squared_distance(
-                              w->rows + i * columns, w->rows + found[i][PROBED_NEIGHBOR] * columns,
-                              columns));
-    return sum / 2 / (double)probes;
+    crowding mean = {0};
+    for (int64_t i = 0; i < probes; i++) {
+        const float *row = w->rows + i * columns;
+        const float nearest =
+            kernels->squared_distance(row, w->rows + found[i][1] * columns, columns);
+        const float probed =
+            kernels->squared_distance(row, w->rows + found[i][PROBED_NEIGHBOR] * columns, columns);
+        mean.log_distance += logf(TIE + probed) / 2 / (double)probes;
+        mean.untied += nearest / (TIE + nearest) / (double)probes;
+    }
+    return mean;
 }
 
 /* By the nearest-neighbour estimate of entropy, against a Gaussian that is lifted as a sketch is.
@@ -62,14 +75,16 @@ static double structure_of(weighing *w, int view)
                            components, w->rows + rows++ * columns);
     if (rows <= PROBED_NEIGHBOR)
         return 1;
-    const double own = mean_log_distance(w, rows, columns);
+    const crowding own = crowding_of(w, rows, columns);
     for (float *row = w->rows; row < w->rows + rows * columns; row += columns) {
         for (int64_t j = 0; j < components; j++)
             row[j] = (float)cg_random_normal(&w->random);
         cg_lift_sketch(kernels, fusion, row, components, row);
     }
-    const double negentropy = (double)components * (mean_log_distance(w, rows, columns) - own);
-    return fmax(LEAST_SHARE, 1 - exp(-negentropy / CLEAR_STRUCTURE));
+    const double negentropy =
+        (double)components * (crowding_of(w, rows, columns).log_distance - own.log_distance);
+    return fmax(LEAST_SHARE, 1 - exp(-negentropy / CLEAR_STRUCTURE)) *
+           fmax(LEAST_UNTIED, own.untied);
 }
 
 /* The slope of the neighbours' mean embedding on a row's own. */
