@@ -1,5 +1,6 @@
 """What fit says about its clusters: their markers, their stability and the views' weights."""
 
+import re
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from harness import (
     BRIEF_AUTO,
     CLASSES,
+    ROWS,
     clusters,
     make_counts,
     make_views,
@@ -14,6 +16,7 @@ from harness import (
     run,
     save_cell_ranger,
     save_table,
+    save_views,
     small,
     summary,
     table,
@@ -81,3 +84,24 @@ def test_both_summaries_give_the_view_weights(cells):
 def test_a_weight_is_needed_for_each_view(data, tmp_path):
     line = refusal(*data.fit, "--view-weights", "1,2,3", "--out", tmp_path, status=2)
     assert "each of the 2 views" in line
+
+
+def test_the_user_may_set_the_view_weights(data, tmp_path):
+    run(*data.fit, *BRIEF_AUTO, "--view-weights", "3,1", "--out", tmp_path)
+    assert summary(tmp_path)["view_weights"] == pytest.approx([0.75, 0.25])
+
+
+def test_clear_clusters_are_stable(cells):
+    record = summary(cells.out)
+    assert min(record["cluster_stability"]) > 0.9
+    assert record["clusters_supported"]
+    assert "does not support" not in cells.done.stderr
+    printed = re.search(r"stability of each cluster.*\n(.*)", cells.done.stdout)[1].split()[1::2]
+    assert list(map(float, printed)) == pytest.approx(record["cluster_stability"], abs=0.0051)
+
+
+def test_noise_brings_a_warning(tmp_path):
+    files = save_views(tmp_path, np.random.default_rng(0).normal(size=(2, ROWS, 20)))
+    done = run("fit", *files, "-k", 4, *BRIEF_AUTO, "--out", tmp_path)
+    assert "does not support 4 clusters" in done.stderr
+    assert not summary(tmp_path)["clusters_supported"]
