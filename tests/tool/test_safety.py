@@ -114,7 +114,7 @@ def test_kill_while_writing_leaves_each_file_whole(data, unbroken, earlier, draf
 def test_a_full_disk_leaves_the_earlier_results(data, earlier, name):
     before = contents(earlier)
     words = [*data.fit, *small(), "--seed", 1, "--quiet", "--out", earlier]
-    line = refusal(*words, **disk_of(len(before[name]) * 9 // 10))
+    line = run(*words, status=1, **disk_of(len(before[name]) * 9 // 10)).stderr.splitlines()[-1]
     assert line.startswith(f"corregen: cannot write {earlier}/")
     assert line.endswith("File too large")
     assert contents(earlier) == before
