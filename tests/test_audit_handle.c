@@ -40,6 +40,19 @@ START_TEST(a_saved_audit_judges_as_the_fit_did)
 }
 END_TEST
 
+START_TEST(a_preset_fixes_the_preprocessing)
+{
+    corregen_settings *settings = settings_for(AUTO_KERNELS, "");
+    corregen_audit *audit = NULL;
+    ASSERT_OK(corregen_settings_preset(settings, "compact"));
+    ASSERT_OK(
+        corregen_audit_fit(data_of(cohort_samples(telling, 1)), settings, NULL, NULL, &audit));
+    const corregen_settings *used = corregen_audit_settings(own(audit, release_audit));
+    ck_assert_str_eq(setting_text(used, "preprocess"), "standardize,standardize");
+    ck_assert_str_eq(setting_text(used, "empty_rows"), "present");
+}
+END_TEST
+
 START_TEST(a_model_audits_as_the_handle_does)
 {
     samples *set = cohort_samples(telling, 1);
@@ -187,6 +200,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("audit_handle");
     TCase *calls = add_case(suite, "calls");
     tcase_add_test(calls, a_saved_audit_judges_as_the_fit_did);
+    tcase_add_test(calls, a_preset_fixes_the_preprocessing);
     tcase_add_test(calls, a_model_audits_as_the_handle_does);
     tcase_add_loop_test(calls, any_two_views_are_scored, 0, 6);
     tcase_add_test(calls, bad_requests_are_refused);

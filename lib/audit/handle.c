@@ -103,12 +103,17 @@ corregen_status corregen_audit_judge(const corregen_audit *audit, const corregen
 
 /* ---- Fitting ---- */
 
+static bool is_left_to_audit(const corregen_settings *settings, const char *key)
+{
+    return !settings->chosen && !cg_settings_is_set_by_host(settings, key);
+}
+
 /* Leaves the concrete preprocessing in the settings. */
 static corregen_status fit_sketches(corregen_audit *handle, const cg_device *device,
                                     const corregen_data *data, cg_arena *scratch)
 {
     cg_settings *values = &handle->settings.values;
-    const bool chooses = !cg_settings_is_set_by_host(&handle->settings, "preprocess");
+    const bool chooses = is_left_to_audit(&handle->settings, "preprocess");
     const cg_list given = values->preprocess;
     cg_sample sample;
     cg_row_scratch row_scratch;
@@ -139,7 +144,7 @@ static corregen_status fit(corregen_audit *handle, const corregen_data *data,
     CG_TRY(cg_settings_check_views(values, data->views));
     CG_TRY(cg_device_init(&device, values));
     values->watcher = (corregen_watcher){0};
-    if (!cg_settings_is_set_by_host(&handle->settings, "empty_rows"))
+    if (is_left_to_audit(&handle->settings, "empty_rows"))
         CG_TRY(cg_choose_empty_rows(data, &values->empty_rows));
     CG_TRY(cg_data_as_set(data, values, scratch, &data));
     CG_TRY(fit_sketches(handle, &device, data, scratch));

@@ -13,17 +13,6 @@ static bool check_request(const request *asked, GError **error)
     return true;
 }
 
-/* An audit chooses these for itself unless they are set by name, which a preset does not do. */
-static void insist_on_preset(request *asked)
-{
-    static const char *const keys[] = {"preprocess", "empty_rows"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        char value[CORREGEN_SETTING_CAPACITY] = "";
-        corregen_settings_get(asked->settings, keys[i], value, sizeof value);
-        corregen_settings_set(asked->settings, keys[i], value);
-    }
-}
-
 static bool audit(const arguments *args, GError **error)
 {
     g_auto(job) work = {0};
@@ -32,8 +21,6 @@ static bool audit(const arguments *args, GError **error)
         !job_read(&work, args->files, NULL, error) ||
         !outcome_init(&result, &work, OUTCOME_AUDIT, error))
         return false;
-    if (!request_is_auto(&work.asked))
-        insist_on_preset(&work.asked);
     job_watch(&work);
     job_announce(&work);
     g_autoptr(corregen_audit) learned = NULL;
