@@ -113,6 +113,73 @@ START_TEST(an_audit_fills_the_results_of_the_first_release)
 }
 END_TEST
 
+START_TEST(a_watcher_without_its_callback_watches_nothing)
+{
+    corregen_settings *settings = settings_for(AUTO_KERNELS, "");
+    ASSERT_OK(corregen_settings_watch(settings, CUT(watcher, progress, NULL)));
+    ASSERT_OK(corregen_audit_fit(data_of(make_samples(VIEWS, ROWS)), settings, NULL, NULL, NULL));
+}
+END_TEST
+
+START_TEST(short_markers_are_filled_as_far_as_they_go)
+{
+    enum {
+        CLASSES = 3,
+        COUNT = 2
+    };
+    const samples *set = make_samples(VIEWS, ROWS);
+    int64_t features[CLASSES * VIEWS * COUNT] = {0};
+    int64_t expected[CLASSES * VIEWS * COUNT];
+    const corregen_markers whole = {sizeof whole, COUNT, .feature = expected};
+    ASSERT_OK(corregen_markers_find(data_of(set), set->classes, CLASSES, NULL, NULL, &whole));
+    ASSERT_OK(corregen_markers_find(data_of(set), set->classes, CLASSES, NULL, NULL,
+                                    CUT(markers, effect, COUNT, features)));
+    ASSERT_SAME_BITS(features, expected, COUNT_OF(features));
+    ck_assert_int_ne(features[0], features[1]);
+}
+END_TEST
+
+START_TEST(a_short_feature_match_is_filled_as_far_as_it_goes)
+{
+    samples *set = make_samples(VIEWS, ROWS);
+    set->columns[0] = set->matrices[0].columns = 2;
+    corregen_model *model = fit(set, tiny_settings(AUTO_KERNELS, ""))->model;
+    corregen_feature_match *match = CUT(feature_match, unused, 0);
+    int64_t places[2];
+    ASSERT_OK(corregen_model_set_feature_names(model, 0, (const char *[]){"a", "b"}));
+    ASSERT_OK(
+        corregen_model_match_features(model, 0, (const char *[]){"a", "c"}, 2, places, match));
+    ck_assert(match->renamed == 1 && places[1] == 1);
+}
+END_TEST
+
+/* The fields that the first release lacks are past the end of each struct. */
+START_TEST(structs_of_the_first_release_serve_a_fit)
+{
+    samples *set = make_samples(VIEWS, ROWS);
+    const corregen_settings *settings = tiny_settings(AUTO_KERNELS, "");
+    const corregen_matrix *views[VIEWS];
+    for (int view = 0; view < VIEWS; view++)
+        views[view] = cut(set->views[view], offsetof(corregen_matrix, missing_cells));
+    const corregen_source source = source_of(set);
+    const corregen_data *streamed =
+        streamed_data_of(cut(&source, offsetof(corregen_source, missing_cells)));
+    int32_t fitted[ROWS];
+    int32_t predicted[ROWS];
+    float probability[ROWS * VIEWS];
+    corregen_model *model = NULL;
+    ASSERT_OK(corregen_fit(views, VIEWS, 3, settings, NULL,
+                           CUT(results, partner, fitted, .match_probability = probability),
+                           &model));
+    ASSERT_OK(corregen_model_predict(own_model(model), streamed, settings,
+                                     CUT(results, partner, predicted)));
+    ASSERT_SAME_BITS(predicted, fitted, ROWS);
+    corregen_model_info *info = CUT(model_info, view_weights, 0);
+    ASSERT_OK(corregen_model_describe(model, info));
+    ck_assert(info->clusters == 3 && info->settings && probability[1] > 0.5F);
+}
+END_TEST
+
 START_TEST(a_struct_cut_before_what_the_call_needs_is_refused)
 {
     const samples *set = make_samples(VIEWS, ROWS);
@@ -203,6 +270,10 @@ Suite *test_suite(void)
     tcase_add_test(all, short_inputs_give_the_results_of_whole_ones);
     tcase_add_test(all, a_source_may_answer_with_a_short_matrix);
     tcase_add_test(all, an_audit_fills_the_results_of_the_first_release);
+    tcase_add_test(all, a_watcher_without_its_callback_watches_nothing);
+    tcase_add_test(all, short_markers_are_filled_as_far_as_they_go);
+    tcase_add_test(all, a_short_feature_match_is_filled_as_far_as_it_goes);
+    tcase_add_test(all, structs_of_the_first_release_serve_a_fit);
     tcase_add_test(all, a_struct_cut_before_what_the_call_needs_is_refused);
     tcase_add_test(all, short_descriptions_are_filled_as_far_as_they_go);
     tcase_add_test(all, short_reports_are_filled_as_far_as_they_go);
