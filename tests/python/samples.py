@@ -21,12 +21,12 @@ class Sample(NamedTuple):
     origin: np.ndarray  # row i of view 1 belongs with row origin[i] of view 0
 
 
-def generate(rows=ROWS, columns=(24, 20), moved=0.1, seed=0):
-    """Three classes, and enough of each sample's own traits to find its very partner."""
+def generate(rows=ROWS, columns=(24, 20), moved=0.1, seed=0, class_count=3):
+    """Classes of one size, and enough of each sample's own traits to find its very partner."""
     maps = np.random.default_rng(99)
     random = np.random.default_rng(seed)
-    classes = np.arange(rows) % 3
-    traits = 8 * np.eye(3, 12)[classes] + random.normal(size=(rows, 12))
+    classes = np.arange(rows) % class_count
+    traits = 8 * np.eye(12)[classes] + random.normal(size=(rows, 12))
     views = [traits @ maps.normal(size=(12, width)) for width in columns]
     views = [view + random.normal(0, 0.2, view.shape) for view in views]
     chosen = random.permutation(rows)[: int(moved * rows)]

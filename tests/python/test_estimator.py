@@ -88,9 +88,9 @@ def test_like_keeps_the_numbers(sample, model):
         assert np.mean(refit.predict(sample.views) == model.labels_) > 0.9
 
 
-def test_like_warns_of_clusters_that_do_not_correspond(sample, model):
+def test_like_warns_of_clusters_that_do_not_correspond(model):
     with pytest.warns(CorreGenWarning) as caught:
-        quick(12).fit(sample.views, like=model)
+        quick(12).fit(generate(class_count=12).views, like=model)
     assert any("hardly correspond" in str(warning.message) for warning in caught)
 
 
