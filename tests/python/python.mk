@@ -24,7 +24,7 @@ $(PYTHON_BUILD)/dist.done: $(PYTHON_BUILD)/venv.done $(PACKAGE_SOURCES)
 	$(PIP_INSTALL) --force-reinstall --no-deps $(PYTHON_BUILD)/dist/*.whl
 	touch $@
 
-.PHONY: check-python wheel
+.PHONY: check-python wheel check-wheel
 check-python: $(PYTHON_BUILD)/dist.done library $(BUILD)/corregen ## Build, install and test the Python package
 	CC='$(CC)' BUILD='$(abspath $(BUILD))' \
 	    $(VENV_PYTHON) -B -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS) tests/python
@@ -33,3 +33,16 @@ wheel: $(PYTHON_BUILD)/dist.done ## Make the Python package's manylinux wheel, i
 	$(PIP_INSTALL) auditwheel patchelf
 	PATH="$(dir $(VENV_PYTHON)):$$PATH" \
 	    auditwheel repair --wheel-dir $(PYTHON_BUILD)/dist $(PYTHON_BUILD)/dist/*-linux_*.whl
+
+# The wheel's dependencies are fetched out here, so the new system needs no network.
+FRESH := $(PYTHON_BUILD)/fresh
+check-wheel: wheel ## Run that wheel in a fresh Debian without OpenBLAS; needs root and debootstrap
+	$(RM) -r --one-file-system $(FRESH)
+	. /etc/os-release && debootstrap --variant=minbase --include=python3-venv $$VERSION_CODENAME $(FRESH) >/dev/null
+	$(VENV_PYTHON) -m pip download --quiet --only-binary :all: --dest $(FRESH)/wheels $(PYTHON_BUILD)/dist/*manylinux*.whl
+	cp tests/python/first_fit.py $(FRESH)
+	env -i PATH=/usr/sbin:/usr/bin chroot $(FRESH) sh -ec ' \
+	    if ldconfig -p | grep -E "blas|lapack|gomp|corregen"; then exit 1; fi; \
+	    python3 -m venv venv; \
+	    venv/bin/pip install --quiet --no-index --find-links wheels corregen; \
+	    venv/bin/python first_fit.py'

@@ -29,14 +29,11 @@ def test_the_wheel_needs_only_the_c_library():
 
 def test_the_optional_packages_are_not_needed():
     script = """
-import sys
+import runpy, sys
 sys.modules.update(dict.fromkeys(["pandas", "anndata", "mudata", "matplotlib", "torch"]))
-import corregen, numpy
-a = numpy.random.default_rng(0).normal(size=(60, 4))
-model = corregen.CorreGen(2, epochs=1).fit([a, a])
-print(len(model.markers_) > 0, len(model.report_.repair([a, a])))
+runpy.run_path(sys.argv[1])
 """
-    assert run_python("-c", script) == "True 2\n"
+    assert "undid the swap" in run_python("-c", script, TOP / "tests/python/first_fit.py")
 
 
 def test_the_structs_and_statuses_are_the_headers(tmp_path):
