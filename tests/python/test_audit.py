@@ -102,8 +102,49 @@ def test_repair_joins_as_the_audit_did(sample):
 def test_repair_refuses_other_rows(views, report):
     with pytest.raises(ValueError, match=f"about {ROWS} rows"):
         report.repair([view[1:] for view in views])
-    with pytest.raises(ValueError, match="audited ids"):
-        report.repair([frame.iloc[::-1] for frame in frames(views)])
+    with pytest.raises(ValueError, match="lacks 1 audited ids, such as 'cell0'"):
+        report.repair([frame.iloc[1:] for frame in frames(views)])
+
+
+def test_repair_finds_rows_by_id(views, report):
+    expected = report.repair(frames(views))
+    for found, frame in zip(report.repair([f[::-1] for f in frames(views)]), expected, strict=True):
+        pd.testing.assert_frame_equal(found, frame)
+
+
+def test_repair_takes_rows_without_ids_as_their_view_was_audited(sample):
+    a, b = frames(sample.views)
+    b = b.sample(frac=1, random_state=0)
+    texts = corregen.audit([a, b], n_jobs=1).repair([a, list(b.index)])[1]
+    assert texts == [f"cell{row}" for row in np.argsort(sample.origin)]
+
+
+def test_repair_of_an_audit_without_ids_joins_nothing(views):
+    report = corregen.audit(views, n_jobs=1)
+    a, b = frames(views)
+    repaired = report.repair([a, b.set_axis(b.index[::-1])])[1]
+    assert_array_equal(repaired, report.repair(views)[1])
+    assert repaired.index.equals(a.index)
+
+
+@pytest.mark.parametrize("setting", [{"epochs": 3}, {"audit": False}, {"n_clusters": 3}])
+def test_a_setting_that_would_be_ignored_is_refused(views, setting):
+    with pytest.raises(ValueError, match="plays no part in an audit"):
+        corregen.audit(views, **setting)
+
+
+def test_the_auditor_finds_views_and_columns_by_name(views):
+    a, b = frames(views)
+    report = corregen.audit({"a": a, "b": b}, n_jobs=1)
+    auditor, turned = report.auditor, a.iloc[:, ::-1]
+    assert_array_equal(auditor.audit({"b": b, "a": turned}).partner, report.partner)
+    assert_array_equal(auditor.score(b, turned, ("b", "a")), auditor.score(*views[::-1], (1, 0)))
+    with pytest.warns(corregen.CorreGenWarning, match="left out.*: 1"):
+        assert_array_equal(auditor.score(a.assign(more=1.0), b), auditor.score(*views))
+    with pytest.raises(ValueError, match="lacks the column 'a3'"):
+        auditor.audit([a.rename(columns={"a3": "x"}), b])
+    with pytest.raises(ValueError, match="no view 'c'"):
+        auditor.score(a, b, ("a", "c"))
 
 
 def test_the_auditor_judges_and_scores_new_rows(report, tmp_path):

@@ -6,8 +6,9 @@ import pickle
 import numpy as np
 import pytest
 from corregen import CorreGen, CorreGenWarning
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from samples import ROWS, TOP, frames, generate, quick
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
@@ -68,6 +69,25 @@ def test_settings_are_parameters():
         original.set_params(nonsense=1)
 
 
+def test_settings_are_attributes():
+    estimator = CorreGen(epochs=3)
+    assert estimator.epochs == 3
+    estimator.epochs, estimator.audit = 5, False
+    assert clone(estimator).get_params() == CorreGen(epochs=5, audit=False).get_params()
+    assert callable(estimator.audit)
+    assert not hasattr(estimator, "rho")
+
+
+def test_pandas_output_has_the_ids(sample, model):
+    a, b = frames(sample.views)
+    estimator = quick().set_output(transform="pandas")
+    assert estimator.fit_transform([a, b]).index.equals(a.index)
+    with config_context(transform_output="pandas"):
+        places = model.transform([a[::-1], b])
+    assert list(places.columns) == list(model.get_feature_names_out())
+    assert_allclose(places.loc[a.index], model.transform([a, b]), atol=1e-5)
+
+
 def test_the_seed_decides_the_result(sample, model):
     assert_array_equal(clone(model).fit_predict(sample.views), model.labels_)
     assert_array_equal(clone(model).fit_transform(sample.views), model.embedding_)
@@ -86,6 +106,13 @@ def test_like_keeps_the_numbers(sample, model):
         refit = quick(random_state=seed).fit([view[::-1] for view in sample.views], like=model)
         assert np.mean(refit.labels_[::-1] == model.labels_) > 0.9
         assert np.mean(refit.predict(sample.views) == model.labels_) > 0.9
+
+
+def test_like_may_have_another_first_view(sample):
+    a, b = frames(sample.views)
+    earlier = quick().fit({"a": a, "b": b})
+    refit = quick().fit({"b": b.sample(frac=1, random_state=0), "a": a}, like=earlier)
+    assert np.mean(refit.labels_ == earlier.labels_[a.index.get_indexer(refit.report_.index)]) > 0.8
 
 
 def test_like_warns_of_clusters_that_do_not_correspond(model):
@@ -127,6 +154,8 @@ def test_views_go_by_their_names(sample):
     a, b = sample.views
     model = quick().fit({"a": a, "b": b})
     assert_array_equal(model.transform({"b": b, "a": a}), model.transform([a, b]))
+    with pytest.raises(ValueError, match=r"were \['a', 'b'\] at the fit"):
+        model.transform({"b": b, "c": a})
 
 
 @pytest.mark.parametrize(

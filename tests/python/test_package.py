@@ -30,7 +30,11 @@ def test_the_wheel_needs_only_the_c_library():
 def test_the_optional_packages_are_not_needed():
     script = """
 import runpy, sys
-sys.modules.update(dict.fromkeys(["pandas", "anndata", "mudata", "matplotlib", "torch"]))
+class Uninstalled:
+    def find_spec(name, *_):
+        if name in ("pandas", "anndata", "mudata", "matplotlib", "torch"):
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Uninstalled)
 runpy.run_path(sys.argv[1])
 """
     assert "undid the swap" in run_python("-c", script, TOP / "tests/python/first_fit.py")

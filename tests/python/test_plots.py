@@ -3,10 +3,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.testing import assert_array_equal
 from samples import ROWS
+from sklearn import config_context
 
 
 def test_the_map_keeps_the_clusters_apart(model, tmp_path):
-    ax = corregen.plot_clusters(model, max_points=90, ax=Figure().subplots())
+    with config_context(transform_output="pandas"):  # which the t-SNE obeys
+        ax = corregen.plot_clusters(model, max_points=90, ax=Figure().subplots())
     ax.figure.savefig(tmp_path / "map.png")
     assert sum(len(points.get_offsets()) for points in ax.collections) == 90
     assert [text.get_text() for text in ax.texts] == ["0", "1", "2"]

@@ -15,6 +15,7 @@ from corregen._errors import check, warn
 from corregen._handles import FilePath, Model
 from corregen._markers import find_markers
 from corregen._numbers import Array
+from corregen._output import OutputMixin
 from corregen._report import PairBuffers, Report
 from corregen._samples import Samples, c_strings
 from corregen._settings import KEYS, RandomState, Settings, machine_settings, read_settings, seed_of
@@ -24,10 +25,12 @@ LEAST_AGREEMENT = 0.5
 
 
 class CorreGen(
+    OutputMixin,
     base.ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
     base.TransformerMixin,  # type: ignore[misc]
     base.ClusterMixin,  # type: ignore[misc]
     base.BaseEstimator,  # type: ignore[misc]
+    auto_wrap_output_keys=None,  # type: ignore[call-arg]
 ):
     """Clusters samples seen in several views whose pairing is partly wrong.
 
@@ -77,6 +80,18 @@ class CorreGen(
         self.verbose = verbose
         self._settings = settings
 
+    # The settings are kept apart because one of them, `audit`, has the name of a method.
+    def __getattr__(self, name: str) -> Any:
+        if name in vars(self).get("_settings", ()):
+            return self._settings[name]
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in KEYS:
+            self._settings = self._settings | {name: value}
+        else:
+            super().__setattr__(name, value)
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return dict(super().get_params(deep)) | self._settings
 
@@ -91,7 +106,7 @@ class CorreGen(
         own = {"clusters": self._cluster_count(), "seed": seed_of(self.random_state)}
         settings = Settings(own | self._machine() | self._settings, self.preset)
         samples = Samples(X)
-        earlier = None if like is None else like.predict(X)
+        earlier = None if like is None else like._labels_in_order(X, samples.index)
         _warn_of_slow_blas()
 
         call, pairs, rows = Call(), PairBuffers(samples), RowBuffers(samples.rows)
@@ -126,24 +141,23 @@ class CorreGen(
     def fit_predict(self, X: Views, y: object = None, **fit_params: Any) -> NDArray[np.int32]:
         return self.fit(X, **fit_params).labels_
 
-    def fit_transform(self, X: Views, y: object = None, **fit_params: Any) -> NDArray[np.float32]:
-        return self.fit(X, **fit_params).embedding_
+    def fit_transform(self, X: Views, y: object = None, **fit_params: Any) -> Any:
+        self.fit(X, **fit_params)
+        return self._as_output(self.embedding_, self.report_.index)
 
     def predict(self, X: Views) -> NDArray[np.int32]:
         """Each sample's cluster, which never depends on the samples predicted with it."""
-        samples = self._samples(X)
-        labels = np.empty(samples.rows, np.int32)
-        self._apply(samples, Results(cluster=labels))
+        labels = self._labels(self._samples(X))
         _warn_of_unclustered(labels)
         return labels
 
-    def transform(self, X: Views) -> NDArray[np.float32]:
+    def transform(self, X: Views) -> Any:
         """Each sample's place in the space that was clustered."""
         samples = self._samples(X)
         embedding = np.empty((samples.rows, self._n_features_out), np.float32)
         results = Results(embedding=embedding, embedding_capacity=embedding.size)
         self._apply(samples, results)
-        return embedding
+        return self._as_output(embedding, samples.index)
 
     def audit(self, X: Views) -> Report:
         """Judges the pairs of new samples."""
@@ -194,6 +208,19 @@ class CorreGen(
     def _samples(self, views: Views) -> Samples:
         check_is_fitted(self)
         return Samples(views, self._view_names, self._model)
+
+    def _labels(self, samples: Samples) -> NDArray[np.int32]:
+        labels = np.empty(samples.rows, np.int32)
+        self._apply(samples, Results(cluster=labels))
+        return labels
+
+    def _labels_in_order(self, views: Views, index: Any) -> NDArray[np.int32]:
+        """This model may have another view 0, which orders the samples differently."""
+        samples = self._samples(views)
+        labels = self._labels(samples)
+        if index is not None and not index.equals(samples.index):
+            labels = labels[samples.index.get_indexer(index)]
+        return labels
 
     def _apply(self, samples: Samples, results: Results) -> None:
         model, settings = self._model, Settings(self._machine())

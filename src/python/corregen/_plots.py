@@ -24,7 +24,7 @@ def plot_clusters(
     rows = np.flatnonzero(model.labels_ >= 0)
     if coordinates is None:
         rows = np.random.default_rng(0).permutation(rows)[:max_points]
-        places = _lay_out(model.embedding_[rows])
+        places = np.asarray(_lay_out(model.embedding_[rows]))
     elif len(coordinates) == len(suspect):
         places = np.asarray(coordinates)[rows, :2]
     else:

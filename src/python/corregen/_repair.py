@@ -1,41 +1,54 @@
 """Reorders the rows of views, and gives each back as the kind of thing that it was."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from scipy import sparse  # type: ignore
 
-from corregen._errors import CorreGenWarning
 from corregen._numbers import REAL_KINDS, Array, float_type, is_a
-from corregen._views import View, Views, is_pandas, join, name_views, row_count, unpack
+from corregen._views import Join, View, Views, ids_of, is_pandas, name_views, row_count, unpack
 
 
-def reorder(given: Views, names: Sequence[Any], index: Any, rows: Array, kept: Array) -> Any:
+def reorder(given: Views, names: Sequence[Any], audited: Join, rows: Array, kept: Array) -> Any:
     """For each sample i in `kept`, takes sample rows[i, v]'s row of view v, or none for -1."""
     named = name_views(given, names)
+    if len(named) != rows.shape[1]:
+        raise ValueError(f"the report is about {rows.shape[1]} views, not {len(named)}")
     views = {name: unpack(view) for name, view in named.items()}
-    with warnings.catch_warnings(action="ignore", category=CorreGenWarning):  # the audit gave them
-        joined = join(views, given)
-    if len(views) != rows.shape[1]:
-        raise ValueError(f"the report is about {rows.shape[1]} views, not {len(views)}")
-    if index is not None and joined.index is not None and not index.equals(joined.index):
-        raise ValueError("these views do not have the audited ids in the audited order")
-
-    ids = None if joined.index is None else joined.index[kept]
-    reordered = {}
-    for (name, view), sources, wanted in zip(views.items(), joined.sources, rows.T, strict=True):
-        sources = np.arange(row_count(view)) if sources is None else sources
-        if len(sources) != len(rows):
-            raise ValueError(
-                f"the report is about {len(rows)} rows; view {name} has {len(sources)}"
-            )
-        reordered[name] = _take(named[name], np.where(wanted < 0, -1, sources[wanted])[kept], ids)
-
+    sources = [
+        _find_rows(name, view, audited.index, np.arange(len(rows)) if own is None else own)
+        for (name, view), own in zip(views.items(), audited.sources, strict=True)
+    ]
+    index = audited.index
+    if index is None:
+        index = next((ids_of(*item) for item in views.items() if item[1].index is not None), None)
+    ids = None if index is None else index[kept]
+    reordered = {
+        name: _take(view, np.where(wanted < 0, -1, own[wanted])[kept], ids)
+        for (name, view), own, wanted in zip(named.items(), sources, rows.T, strict=True)
+    }
     if is_a(given, "mudata", "MuData"):
         return type(given)(reordered)
     return reordered if isinstance(given, Mapping) else list(reordered.values())
+
+
+def _find_rows(name: Any, view: View, index: Any, audited: Array) -> Array:
+    """Each sample's row in the view, given its row in the view that was audited."""
+    if index is None or view.index is None:
+        count = np.count_nonzero(audited >= 0)
+        if row_count(view) != count:
+            raise ValueError(f"the report is about {count} rows; view {name} has {row_count(view)}")
+        return audited
+    ids = ids_of(name, view)
+    if ids.equals(index):
+        return np.arange(len(ids))
+    if ids.has_duplicates or index.has_duplicates:
+        raise ValueError(f"ids repeat, so view {name} must have the audited ids in their order")
+    found = np.asarray(ids.get_indexer(index))
+    if lacking := index[(found < 0) & (audited >= 0)].tolist():
+        raise ValueError(f"view {name} lacks {len(lacking)} audited ids, such as {lacking[0]!r}")
+    return found
 
 
 def _take(view: Any, rows: Array, ids: Any) -> Any:

@@ -12,7 +12,7 @@ from corregen._errors import warn
 from corregen._numbers import Array
 from corregen._repair import reorder
 from corregen._samples import Samples
-from corregen._views import Views
+from corregen._views import Join, Views
 
 if TYPE_CHECKING:
     from corregen._audit import Auditor
@@ -50,6 +50,8 @@ class Report:
     index: Any
     """The rows' ids as a pandas Index, or None if no view had any."""
     view_names: list[Any]
+    _sources: list[Array | None]
+    """For each view: each sample's row in it, as it was given."""
     auditor: "Auditor | None" = None
     """From `corregen.audit`: what it learned, to judge other rows with."""
 
@@ -91,7 +93,8 @@ class Report:
     def repair(self, views: Views, *, drop: bool = False) -> Any:
         """Copies of the views, in which row i of each belongs with row i of view 0.
 
-        `views` may be anything with the audited rows, such as the captions themselves. Where no
+        `views` may be anything with the audited rows, such as the captions themselves: by id where
+        it and the audit have ids, and else in the order of the view that was audited. Where no
         partner can be named the row is left empty, or with `drop` the sample is left out.
         """
         own = np.arange(len(self.partner))
@@ -102,7 +105,7 @@ class Report:
             stays = (finding == "absent") & (column < 0) & ~np.isin(own, column) & (not drop)
             column[stays] = own[stays]
         kept = own[(rows >= 0).all(axis=1)] if drop else own
-        return reorder(views, self.view_names, self.index, rows, kept)
+        return reorder(views, self.view_names, Join(self.index, self._sources), rows, kept)
 
 
 class PairBuffers:
@@ -130,7 +133,10 @@ class PairBuffers:
     def report(self) -> Report:
         words = np.array([*FINDINGS, ""])[self.arrays["finding"]]
         fields: dict[str, Any] = self.arrays | {"finding": words}
-        report = Report(**fields, index=self._samples.index, view_names=self._samples.view_names)
+        samples = self._samples
+        report = Report(
+            **fields, index=samples.index, view_names=samples.view_names, _sources=samples.sources
+        )
         _warn_of_doubts(report)
         return report
 

@@ -21,20 +21,28 @@ class Data(Handle):
 
 
 class Samples:
-    """With a `model`, the columns are those of its fit, found by their names."""
+    """With a `model`, or an audit's `features`, the columns are those of the fit, found by name."""
 
-    def __init__(self, given: Views, order: Sequence[Any] = (), model: Model | None = None) -> None:
+    def __init__(
+        self,
+        given: Views,
+        order: Sequence[Any] = (),
+        model: Model | None = None,
+        features: Sequence[list[str] | None] = (),
+    ) -> None:
         views = {name: unpack(view) for name, view in name_views(given, order).items()}
         self.view_names = list(views)
         tables = [as_numbers(view.values, f"view {name}") for name, view in views.items()]
         self.features = [
-            _feature_names(name, view, table)
+            feature_names(name, view, table)
             for (name, view), table in zip(views.items(), tables, strict=True)
         ]
         if model:
             tables = self._match_features(model, tables)
+        elif len(features) == len(tables):
+            tables = list(map(columns_by_name, views, tables, self.features, features))
         joined = join(views, given)
-        self.index = joined.index
+        self.index, self.sources = joined.index, joined.sources
         self._empty_rows: list[int] = []
         matrices = list(map(self._joined_matrix, self.view_names, tables, joined.sources))
         self.rows: int = matrices[0].rows
@@ -91,7 +99,23 @@ def c_strings(texts: list[str] | None) -> Any:
     return (c_char_p * len(texts))(*(text.encode(errors="surrogateescape") for text in texts))
 
 
-def _feature_names(name: Any, view: View, table: Numbers) -> list[str] | None:
+def columns_by_name(
+    name: Any, table: Numbers, names: list[str] | None, fitted: list[str] | None
+) -> Numbers:
+    """For an audit, whose handle has no names. Without a common one, the columns go by position."""
+    if names is None or fitted is None or names == fitted or set(names).isdisjoint(fitted):
+        return table
+    places = {feature: place for place, feature in enumerate(names)}
+    if missing := [feature for feature in fitted if feature not in places]:
+        raise ValueError(f"view {name} lacks the column {missing[0]!r}")
+    if len(places) < len(names) or len(set(fitted)) < len(fitted):
+        raise ValueError(f"view {name} repeats a column's name, so its columns must be the fit's")
+    if unused := len(names) - len(fitted):
+        warn(f"view {name}: columns left out, as the audit lacks them: {unused}")
+    return table[:, [places[feature] for feature in fitted]]
+
+
+def feature_names(name: Any, view: View, table: Numbers) -> list[str] | None:
     if view.features is None:
         return None
     if len(view.features) == table.shape[1]:

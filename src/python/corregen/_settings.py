@@ -16,6 +16,7 @@ from corregen._handles import Handle
 
 RandomState = int | np.random.RandomState | np.random.Generator | None
 PRESETS = ("auto", "compact", "paper")
+MACHINE_KEYS = ("threads", "kernels", "blas_threads")
 
 
 def _key_at(index: int) -> str:
@@ -65,10 +66,7 @@ def read_settings(settings: object) -> dict[str, str]:
 def machine_settings(n_jobs: int | None, settings: Mapping[str, Any]) -> dict[str, Any]:
     """All that a fitted model or audit reads."""
     threads = max(cpu_count() + 1 + n_jobs, 1) if n_jobs and n_jobs < 0 else n_jobs
-    given = {
-        key: settings[key] for key in ("threads", "kernels", "blas_threads") if key in settings
-    }
-    return {"threads": threads} | given
+    return {"threads": threads} | {key: settings[key] for key in MACHINE_KEYS if key in settings}
 
 
 def seed_of(random_state: RandomState) -> int:

@@ -37,7 +37,12 @@ def name_views(views: Views, order: Sequence[Any] = ()) -> dict[Any, Any]:
         )
     if len(views) < 2:
         raise ValueError(f"two or more views are needed, not {len(views)}")
-    return {name: views[name] for name in (order if set(order) == set(views) else views)}
+    if set(order) == set(views):
+        return {name: views[name] for name in order}
+    for name, expected in zip(views, order, strict=False):
+        if name != expected and name in order:
+            raise ValueError(f"the views were {list(order)} at the fit, but are {list(views)} now")
+    return dict(views)
 
 
 def is_pandas(view: Any) -> bool:
@@ -72,7 +77,7 @@ class Join:
 
 def join(views: Mapping[Any, View], container: Views) -> Join:
     """Joins by id, as the tool does. The ids come as first seen, or in a MuData's order."""
-    ids = {name: _ids(name, view) for name, view in views.items() if view.index is not None}
+    ids = {name: ids_of(name, view) for name, view in views.items() if view.index is not None}
     if not ids:
         return Join(None, [None] * len(views))
     anchor, index = next(iter(ids.items()))
@@ -89,7 +94,7 @@ def join(views: Mapping[Any, View], container: Views) -> Join:
     return Join(index, [_sources(name, ids[name], index) for name in views])
 
 
-def _ids(name: Any, view: View) -> Any:
+def ids_of(name: Any, view: View) -> Any:
     import pandas
 
     ids = view.index if isinstance(view.index, pandas.Index) else pandas.Index(view.index)
