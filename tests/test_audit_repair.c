@@ -5,6 +5,7 @@
 #include "support/settings.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 static const cohort telling = {.views = 2, .rows = 300, .columns = 30, .traits = 12, .noise = 0.4F};
 static const cohort wide = {.views = 2, .rows = 60, .columns = 900, .traits = 12, .noise = 1.5F};
@@ -73,30 +74,62 @@ START_TEST(one_swap_in_a_small_wide_cohort_is_undone)
 }
 END_TEST
 
-/* Returns the share of the moved rows that got their own partner back. */
-static double expect_safe_repair(samples *set, double ratio)
+typedef struct tally {
+    double changes;
+    double right;
+    double claimed;
+} tally;
+
+static bool is_safe(tally t)
+{
+    return t.right >= 0.9 * t.changes && fabs(t.claimed - t.right) <= 0.05 * t.changes;
+}
+
+static tally mismatch_and_repair(samples *set, double ratio)
 {
     const int64_t *origin = mismatch_samples(set, ratio);
     const corregen_results results = audited(set);
     uint8_t *named = SCRATCH(uint8_t, set->rows);
-    double changes = 0;
-    double right = 0;
-    double claimed = 0;
+    tally t = {0};
     int64_t named_twice = 0;
     for (int64_t i = 0; i < set->rows; i++) {
         const int64_t partner = results.partner[2 * i + 1];
         named_twice += partner >= 0 && named[partner]++;
         if (partner < 0 || partner == i)
             continue;
-        changes++;
-        right += origin[partner] == i;
-        claimed += results.partner_probability[2 * i + 1];
+        t.changes++;
+        t.right += origin[partner] == i;
+        t.claimed += results.partner_probability[2 * i + 1];
     }
     ck_assert_int_eq(named_twice, 0);
-    ck_assert_double_ge(right, 0.9 * changes);
-    ck_assert_double_le(fabs(claimed - right), 0.05 * changes);
-    return right / (ratio * (double)set->rows);
+    return t;
 }
+
+/* Returns the share of the moved rows that got their own partner back. */
+static double expect_safe_repair(samples *set, double ratio)
+{
+    const tally t = mismatch_and_repair(set, ratio);
+    ck_assert_msg(is_safe(t), "%g of %g are right, and %g claimed", t.right, t.changes, t.claimed);
+    return t.right / (ratio * (double)set->rows);
+}
+
+/* In a few dozen changes, two or three errors are too many, and chance alone can bring them. */
+START_TEST(short_lists_of_changes_are_seldom_unsafe)
+{
+    int lists = 0;
+    int unsafe = 0;
+    cohort shape = telling;
+    shape.rows = 200;
+    for (int draw = 0; draw < 120; draw++) {
+        shape.noise = draw % 2 ? 1.45F : 1.6F;
+        const tally t = mismatch_and_repair(cohort_samples(shape, 1 + (uint64_t)draw / 2), 0.3);
+        lists += t.changes >= 10;
+        unsafe += t.changes >= 10 && !is_safe(t);
+    }
+    ck_assert_int_ge(lists, 30);
+    ck_assert_int_le(unsafe, 8);
+}
+END_TEST
 
 START_TEST(the_repair_speaks_only_as_far_as_it_knows)
 {
@@ -168,6 +201,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, every_kind_of_mix_up_is_told_apart, 0, 2);
     tcase_add_loop_test(all, one_swap_in_a_small_wide_cohort_is_undone, 0, 3);
     tcase_add_loop_test(all, the_repair_speaks_only_as_far_as_it_knows, 0, 3);
+    tcase_add_test(all, short_lists_of_changes_are_seldom_unsafe);
     tcase_add_test(all, more_wrong_pairs_than_a_window_holds_are_mended);
     tcase_add_test(all, a_batch_that_is_all_shifted_is_put_right);
     tcase_add_test(all, the_view_at_fault_is_named);

@@ -37,10 +37,12 @@ enum {
 
 /* The matcher's evidence is calibrated over all rows. Part of its noise is common to a row or to a
  * column, and cancels in a matching that has all rows in one window. There the evidence is
- * sharpened about a pivot, but hardly beyond the mixture's own. */
+ * sharpened about a pivot, but hardly beyond the mixture's own, and less where it has learned
+ * from few pairs. */
 #define MOST_SLOPE     1.1
 #define MOST_SHARPNESS 1.5
 #define PIVOT          3.0
+#define ENOUGH_PAIRS   1000.0
 
 #define PRIOR_ORPHAN_SHARE 0.3
 #define PRIOR_ROWS         2
@@ -49,8 +51,9 @@ enum {
 
 #define LEAST_NAMED   0.7F
 #define MEAN_ERROR    0.035 /* expected among the named */
-#define WORST_ERROR   0.1   /* at two deviations above that */
-#define FEWEST_JUDGED 3     /* changes, so that a lone swap need not be certain */
+#define WORST_ERROR   0.085 /* at DEVIATIONS above that */
+#define DEVIATIONS    3
+#define FEWEST_JUDGED 10 /* changes, so that a lone swap need not be certain */
 
 typedef struct search {
     const cg_repair *repair;
@@ -311,6 +314,12 @@ static corregen_status open_search(search *s, cg_arena *arena)
     return CORREGEN_OK;
 }
 
+static double safe_sharpness(const cg_repair *r)
+{
+    const double most = fmax(1, fmin(MOST_SHARPNESS, MOST_SLOPE / r->matcher->slope));
+    return 1 + (most - 1) * fmin(1, sqrt((double)r->audit->references / ENOUGH_PAIRS));
+}
+
 /* Where it takes several windows, the rows that are left over get further turns. */
 static corregen_status find_candidates(search *s)
 {
@@ -318,9 +327,7 @@ static corregen_status find_candidates(search *s)
     for (int turn = 1; turn <= MOST_TURNS; turn++) {
         const int64_t open = s->lists[0].count;
         const bool whole = cg_max(open, s->lists[1].count) <= CG_WINDOW;
-        s->sharpness = whole && turn == 1
-                           ? fmax(1, fmin(MOST_SHARPNESS, MOST_SLOPE / s->repair->matcher->slope))
-                           : 1;
+        s->sharpness = whole && turn == 1 ? safe_sharpness(s->repair) : 1;
         CG_TRY(cg_visit_windows(s->device, s->lists, solve_window, s));
         list_open_rows(s, turn);
         if (whole || (double)s->lists[0].count > (1 - LEAST_PROGRESS) * (double)open)
@@ -345,7 +352,8 @@ static void name_candidates(const search *s)
     for (int64_t i = 0; i < count; i++) {
         const double changes = (double)cg_max(i + 1, FEWEST_JUDGED);
         errors += 1 - r->mends[order[i] % row_limit].probability;
-        if (errors <= MEAN_ERROR * changes && errors + 2 * sqrt(errors) <= WORST_ERROR * changes)
+        if (errors <= MEAN_ERROR * changes &&
+            errors + DEVIATIONS * sqrt(errors) <= WORST_ERROR * changes)
             named = i + 1;
     }
     for (int64_t i = 0; i < named; i++) {
