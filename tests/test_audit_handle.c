@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 DEFINE_RELEASE(audit)
+DEFINE_RELEASE(model)
 
 static const cohort telling = {.views = 2, .rows = 300, .columns = 30, .traits = 6, .noise = 0.3F};
 
@@ -135,6 +136,42 @@ START_TEST(pairs_of_noise_are_unfamiliar)
 }
 END_TEST
 
+/* Like word counts: a few cells of a row are 1, and one text in three has more of them. */
+static samples *word_samples(uint64_t seed)
+{
+    samples *set = cohort_samples((cohort){2, 300, 600, .traits = 12, .noise = 1.5F}, seed);
+    for (int32_t view = 0; view < 2; view++)
+        for (int64_t cell = 0; cell < set->rows * set->columns[view]; cell++) {
+            const float threshold = cell / set->columns[view] % 3 == 0 ? 1.8F : 2.8F;
+            set->values[view][cell] = set->values[view][cell] > threshold ? 1 : 0;
+        }
+    return set;
+}
+
+static int64_t unfamiliar_to(const corregen_model *model, const samples *set)
+{
+    const corregen_results results = pair_results(set);
+    ASSERT_OK(corregen_model_predict(model, data_of(set), NULL, &results));
+    return count_findings(&results, set, CORREGEN_PAIR_UNFAMILIAR);
+}
+
+START_TEST(noise_is_unfamiliar_in_sparse_views)
+{
+    corregen_model *model = NULL;
+    ASSERT_OK(corregen_fit(word_samples(1)->views, 2, 2,
+                           settings_for(AUTO_KERNELS, "epochs=0 kmeans_starts=1"), NULL, NULL,
+                           &model));
+    ck_assert_int_le(unfamiliar_to(own(model, release_model), word_samples(2)), 15);
+    samples *noise = word_samples(3);
+    for (int32_t view = 0; view < 2; view++) {
+        const float *values = random_floats(noise->rows * noise->columns[view], 7 + (uint64_t)view);
+        for (int64_t cell = 0; cell < noise->rows * noise->columns[view]; cell++)
+            noise->values[view][cell] = fabsf(values[cell]);
+    }
+    ck_assert_int_eq(unfamiliar_to(model, noise), noise->rows);
+}
+END_TEST
+
 START_TEST(a_lone_wrong_pair_is_caught_by_a_clean_audit)
 {
     const corregen_audit *audit = fitted_audit(cohort_samples(telling, 1), NULL);
@@ -206,6 +243,7 @@ Suite *test_suite(void)
     tcase_add_test(calls, bad_requests_are_refused);
     TCase *verdicts = add_case(suite, "verdicts");
     tcase_add_loop_test(verdicts, pairs_of_noise_are_unfamiliar, 0, 2);
+    tcase_add_test(verdicts, noise_is_unfamiliar_in_sparse_views);
     tcase_add_test(verdicts, a_lone_wrong_pair_is_caught_by_a_clean_audit);
     tcase_add_loop_test(verdicts, pairs_stand_against_a_view_of_noise, 0, 2);
     tcase_add_test(verdicts, many_small_clusters_do_not_swell_the_rate);

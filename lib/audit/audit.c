@@ -95,6 +95,21 @@ static corregen_status sketch_view(const fitting *f, int view, const cg_transfor
     return CORREGEN_OK;
 }
 
+static corregen_status limit_entries(const fitting *f, int view)
+{
+    const int64_t columns = f->sample->data->columns[view];
+    int64_t fullest = 0;
+    for (int64_t first = 0; first < f->sample->count && fullest < columns; first += CG_READ_ROWS) {
+        const int64_t count = cg_min(CG_READ_ROWS, f->sample->count - first);
+        int64_t entries[CG_READ_ROWS];
+        CG_TRY(cg_read_entry_counts(&f->reader, view, f->sample->rows + first, count, entries));
+        for (int64_t i = 0; i < count; i++)
+            fullest = cg_max(fullest, entries[i]);
+    }
+    f->audit->most_entries[view] = cg_familiar_entries(fullest, columns);
+    return CORREGEN_OK;
+}
+
 static corregen_status fit(const fitting *f, const cg_transform *inputs, bool judges_pairs)
 {
     cg_audit *audit = f->audit;
@@ -103,6 +118,8 @@ static corregen_status fit(const fitting *f, const cg_transform *inputs, bool ju
     cg_trust_presence(audit->presence, audit->references, audit->views, audit->trust);
     for (int view = 0; view < audit->views; view++)
         CG_TRY(sketch_view(f, view, &inputs[view]));
+    for (int view = 0; judges_pairs && view < audit->views; view++)
+        CG_TRY(limit_entries(f, view));
     for (int link = 1; judges_pairs && link < audit->views; link++)
         CG_TRY(cg_link_fit(audit, link, f->reader.device, f->seed, f->arena));
     return cg_reference_index(audit, f->arena);

@@ -78,8 +78,9 @@ typedef struct cg_audit {
     cg_transform sketches[CORREGEN_MAX_VIEWS];
     float *directions[CORREGEN_MAX_VIEWS]; /* the reference's sketches at unit length */
     float *lengths[CORREGEN_MAX_VIEWS];
-    cg_reference_length *by_length[2]; /* views 0 and 1, where links start; rising */
-    float *trust;                      /* references x views */
+    int64_t most_entries[CORREGEN_MAX_VIEWS]; /* see cg_familiar_entries */
+    cg_reference_length *by_length[2];        /* views 0 and 1, where links start; rising */
+    float *trust;                             /* references x views */
     cg_link links[CORREGEN_MAX_VIEWS];
 } cg_audit;
 

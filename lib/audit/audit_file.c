@@ -32,8 +32,10 @@ static void view_fields(cg_archive *archive, cg_audit *audit, int view, const cg
     if (sketch->inputs != input->inputs || sketch->components == 0)
         cg_archive_refuse(archive, "a view's sketch has the wrong shape");
     CG_ARCHIVE_TABLE(archive, audit->directions[view], audit->references, sketch->components);
-    if (!audit->folded)
-        CG_ARCHIVE_TABLE(archive, audit->lengths[view], 1, audit->references);
+    if (audit->folded)
+        return;
+    CG_ARCHIVE_TABLE(archive, audit->lengths[view], 1, audit->references);
+    cg_archive_integer(archive, &audit->most_entries[view], 0, input->inputs);
 }
 
 void cg_audit_reference_fields(cg_archive *archive, cg_audit *audit, int64_t most_references)

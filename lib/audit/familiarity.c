@@ -13,6 +13,8 @@ enum {
 
 #define FAR_MARGIN     2.0
 #define SHORT_MARGIN   0.55
+#define FULL_MARGIN    4.0 /* of the odds that a cell is filled */
+#define SPARE_ENTRIES  8.0
 #define VARIANCE_FLOOR 1e-6 /* of the kernel's width: an offset below it is rounding */
 #define FEW_LANDMARKS  20.0 /* the extremes of so few say little, and the margins widen */
 
@@ -87,6 +89,14 @@ corregen_status cg_familiarity_fit(cg_familiarity *f, const cg_pair_model *model
     f->farthest = FAR_MARGIN * caution * fmax(near_largest(offsets, count), (double)s->columns);
     f->shortest = SHORT_MARGIN / (caution * caution) * -near_largest(shortness, count);
     return CORREGEN_OK;
+}
+
+int64_t cg_familiar_entries(int64_t fullest, int64_t columns)
+{
+    const double filled = FULL_MARGIN * (double)fullest;
+    const double most =
+        (double)columns * filled / (filled + (double)(columns - fullest)) + SPARE_ENTRIES;
+    return most < (double)columns ? (int64_t)most : 0;
 }
 
 void cg_familiarity_fields(cg_archive *archive, cg_familiarity *f, int64_t columns)

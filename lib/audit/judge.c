@@ -23,6 +23,8 @@ corregen_status cg_judge_open(cg_judge *judge, const cg_audit *audit, const cg_d
             sketches && sketches[view]
                 ? sketches[view]
                 : CG_NEW_TABLE(arena, float, capacity, audit->sketches[view].components);
+        if (audit->most_entries[view] > 0)
+            judge->entries[view] = CG_NEW(arena, int64_t, capacity);
     }
     for (int side = 0; side < 2; side++) {
         judge->kernel_values[side] = CG_NEW_TABLE(arena, float, capacity, CG_MAX_LANDMARKS);
@@ -37,10 +39,13 @@ corregen_status cg_judge_open(cg_judge *judge, const cg_audit *audit, const cg_d
 
 corregen_status cg_judge_read(const cg_judge *judge, const int64_t *rows, int64_t count)
 {
-    for (int view = 0; view < judge->audit->views; view++)
+    for (int view = 0; view < judge->audit->views; view++) {
         if (!judge->sketched_by_caller[view])
             CG_TRY(cg_read_rows(&judge->reader, view, &judge->audit->sketches[view], rows, count,
                                 judge->sketches[view]));
+        if (judge->entries[view])
+            CG_TRY(cg_read_entry_counts(&judge->reader, view, rows, count, judge->entries[view]));
+    }
     return CORREGEN_OK;
 }
 
@@ -69,6 +74,11 @@ static void describe_side(const cg_judge *judge, int index, int side, int64_t co
                                judge->neighbors[side]);
 }
 
+static bool is_too_full(const cg_judge *judge, int view, int64_t row)
+{
+    return judge->entries[view] && judge->entries[view][row] > judge->audit->most_entries[view];
+}
+
 static cg_verdict judge_pair(const cg_judge *judge, int index, int64_t row)
 {
     const cg_audit *audit = judge->audit;
@@ -87,7 +97,8 @@ static cg_verdict judge_pair(const cg_judge *judge, int index, int64_t row)
         neighbors[side] = judge->neighbors[side] + row * CG_NEIGHBORS;
         verdict.regions[side] = region_of(variates[side]);
         verdict.familiar &= cg_is_familiar(&link->familiarity[side], s, sketches[side],
-                                           judge->nearest_landmarks[side][row]);
+                                           judge->nearest_landmarks[side][row]) &&
+                            !is_too_full(judge, cg_linked_view(index, side), row);
     }
     if (audit->folded) {
         verdict.rank = cg_folded_rank(device, link, values, neighbors[0][0]);

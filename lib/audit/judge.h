@@ -20,6 +20,7 @@ typedef struct cg_judge {
     cg_row_reader reader;
     float *sketches[CORREGEN_MAX_VIEWS];
     bool sketched_by_caller[CORREGEN_MAX_VIEWS];
+    int64_t *entries[CORREGEN_MAX_VIEWS]; /* of each row, where the audit limits them */
     float *kernel_values[2];
     float *variates[2];
     int32_t *nearest_landmarks[2];

@@ -17,4 +17,8 @@ corregen_status cg_row_reader_open(cg_row_reader *reader, const cg_device *devic
 corregen_status cg_read_rows(const cg_row_reader *reader, int view, const cg_transform *transform,
                              const int64_t *rows, int64_t count, float *out);
 
+/* For each row, its cells that are neither zero nor missing. */
+corregen_status cg_read_entry_counts(const cg_row_reader *reader, int view, const int64_t *rows,
+                                     int64_t count, int64_t *entries);
+
 #endif
