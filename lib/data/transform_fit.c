@@ -113,7 +113,7 @@ static corregen_status fit(cg_transform *transform, const cg_sampled_view *view,
         return CORREGEN_OK;
     cg_pca pca = {.count = cg_min(transform->components + 1, transform->inputs),
                   .rounds = PCA_ROUNDS,
-                  .random = cg_random_stream(seed, CG_RANDOM_PCA, view->view)};
+                  .random = cg_random_stream(seed, CG_RANDOM_PCA, 0)};
     CG_TRY(cg_pca_fit(&pca, transform, view, rows, arena));
     weight_axes(transform, &pca);
     cg_transform_update_origin(transform);

@@ -23,8 +23,8 @@ enum {
 
 #define TEMPERATURE   0.3
 #define INPUT_NOISE   0.3
-#define LEARNING_RATE 0.006
-#define MOMENTUM      0.9
+#define LEARNING_RATE 0.003
+#define MOMENTUM      0.97
 #define PAIR_SHARE    0.5
 #define INPUT_SHARE   0.75
 #define LEAST_RHO     0.1

@@ -6,9 +6,9 @@
  * The fused part is the expected value of the part that truly belongs with the lead view's row:
  *     share * own part + (1 - share) * guess.
  * The share is the audit's probability that the pair holds, mapped onto `least_share` to 1. From
- * `full_trust` on it is 1, which spares the search for a guess. The guess is the mean part of the
- * `voters` reference rows nearest in the lead view, each weighted by its own trust, and shrunk
- * towards zero by `prior_votes` that know nothing. An absent view has a share of 0.
+ * `full_trust` on it is 1, so a pair that is likely right stands as it is. The guess is the mean
+ * part of the `voters` reference rows nearest in the lead view, each weighted by its own trust, and
+ * shrunk towards zero by `prior_votes` that know nothing. An absent view has a share of 0.
  *
  * Each part is then scaled by the root of its view's weight. */
 #include "core/error.h"
@@ -23,7 +23,7 @@ enum {
 };
 
 #define PRIOR_VOTES 0.1
-#define FULL_TRUST  0.95
+#define FULL_TRUST  0.5
 #define LIFT        0.7
 
 typedef struct workspace {
@@ -168,9 +168,11 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
     fusion->prior_votes = PRIOR_VOTES;
     fusion->voters = VOTERS;
     fusion->trust = CG_NEW_TABLE(&model->arena, float, reference->rows, model->views);
-    for (int view = 0; view < model->views; view++)
+    for (int view = 0; view < model->views; view++) {
+        fusion->least_share[view] = cg_benefit_of_doubt(fitting->survey, view);
         fusion->parts[view] =
             CG_NEW_TABLE(&model->arena, float, reference->rows, fusion->widths[view]);
+    }
     CG_TRY(cg_arena_status(&model->arena));
     cg_copy(fusion->trust, reference->trust, reference->rows * model->views);
     write_own_parts(fitting->device.kernels, model, reference, fusion->parts);

@@ -76,9 +76,10 @@ static double structure_of(weighing *w, int view)
     if (rows <= PROBED_NEIGHBOR)
         return 1;
     const crowding own = crowding_of(w, rows, columns);
+    cg_random random = w->random; /* the same for each view, whatever its place */
     for (float *row = w->rows; row < w->rows + rows * columns; row += columns) {
         for (int64_t j = 0; j < components; j++)
-            row[j] = (float)cg_random_normal(&w->random);
+            row[j] = (float)cg_random_normal(&random);
         cg_lift_sketch(kernels, fusion, row, components, row);
     }
     const double negentropy =

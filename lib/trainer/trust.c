@@ -21,7 +21,8 @@ void cg_trust_allocate(corregen_trainer *trainer)
 static void keep_trust(void *context, int64_t row, int view, float trust)
 {
     const corregen_trainer *trainer = context;
-    trainer->views[view].trust[row] = (uint8_t)lrintf(trust * UINT8_MAX);
+    const double share = trust + (1 - trust) * cg_benefit_of_doubt(&trainer->survey, view);
+    trainer->views[view].trust[row] = (uint8_t)lrint(share * UINT8_MAX);
 }
 
 corregen_status cg_trust_measure(corregen_trainer *trainer, const cg_surveyor *surveyor)
