@@ -346,8 +346,8 @@ CORREGEN_API corregen_status corregen_fit(const corregen_matrix *const *views, i
 typedef struct corregen_audit corregen_audit;
 
 /* Learns how the views go together, and judges the pairs of `data`. Reads seed, reference_rows,
- * preprocess and empty_rows; the last two are `auto`'s unless the host has set them. `results` and
- * `audit` may each be NULL. */
+ * preprocess and empty_rows; the last two are `auto`'s unless the host has set them or given a
+ * preset. `results` and `audit` may each be NULL. */
 CORREGEN_API corregen_status corregen_audit_fit(const corregen_data *data,
                                                 const corregen_settings *settings,
                                                 const corregen_allocator *allocator,

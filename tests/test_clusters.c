@@ -151,6 +151,23 @@ START_TEST(one_useful_column_does_not_drag_a_good_view_down)
 }
 END_TEST
 
+static const int64_t cohort_sizes[] = {40, 200};
+
+/* The views share nothing but the class, so the audit's interval reaches down to 0. */
+START_TEST(a_wrong_pair_takes_the_cluster_of_view_0)
+{
+    const int size = (int)cohort_sizes[_i];
+    samples *set = classes_of((const int[]){size, size, size, 0});
+    const int64_t columns = set->columns[1];
+    float *values = noise(set->rows * columns, 9);
+    for (int64_t i = 0; i < set->rows; i++)
+        values[i * columns + (set->classes[i] + (i % 5 == 0) + (i % 10 == 0)) % 3] += 12;
+    set_view(set, 1, values, columns);
+    const fitted f = fit(set, 3, "");
+    assert_recovered(set, &f);
+}
+END_TEST
+
 /* The views group the rows in two unrelated ways. */
 START_TEST(the_hosts_weights_decide)
 {
@@ -239,6 +256,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(views, a_view_of_noise_counts_little_in_any_place, 0,
                         2 * COUNT_OF(noise_widths));
     tcase_add_loop_test(views, one_useful_column_does_not_drag_a_good_view_down, 0, 2);
+    tcase_add_loop_test(views, a_wrong_pair_takes_the_cluster_of_view_0, 0, COUNT_OF(cohort_sizes));
     tcase_add_test(views, the_hosts_weights_decide);
     tcase_add_test(views, the_depth_of_counts_makes_no_cluster);
     TCase *support = add_case(suite, "support");

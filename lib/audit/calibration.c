@@ -284,6 +284,8 @@ static void set_interval(const slice *slices, cg_calibration *c)
     const double high = rate_at(quantile(slices, 1 - INTERVAL_TAIL) + 0.5);
     c->interval[0] = fmin(c->rate, fmax(0, low - (1 - low) * mean_rank - c->blind_share));
     c->interval[1] = fmax(c->rate, high);
+    const double right_in_worse_half = upper_tail(c->separation / c->spread);
+    c->undecided = low <= right_in_worse_half && high > WIDEST_RELIABLE_INTERVAL;
 }
 
 cg_calibration cg_calibrate(const cg_rank_counts *counts, const cg_calibration *earlier)
@@ -311,6 +313,14 @@ cg_calibration cg_calibrate(const cg_rank_counts *counts, const cg_calibration *
                  fmin(c.blind_share, c.rate) <= MOST_RELIABLE_BLIND_SHARE &&
                  c.interval[1] - c.interval[0] <= WIDEST_RELIABLE_INTERVAL;
     return c;
+}
+
+/* Doubting right pairs makes the clusters lean on view 0, and so on the order of the views. */
+double cg_benefit_of_doubt(const cg_calibration *c)
+{
+    if (c->undecided)
+        return 1;
+    return c->rate > 0 ? fmin(1, c->blind_share / c->rate) : 0;
 }
 
 /* The interval is of the fitted rows, and is not kept. */

@@ -23,6 +23,7 @@ typedef struct cg_calibration {
     double blind_share; /* of the pairs: right, but where the score fails; it is set by the link */
     double interval[2];
     bool reliable;
+    bool undecided; /* the ranks fit clean data, and also a high rate */
 } cg_calibration;
 
 /* `earlier` is NULL, or the calibration of the pairs that the scores were fitted on. */
@@ -32,6 +33,10 @@ cg_calibration cg_calibrate(const cg_rank_counts *counts, const cg_calibration *
 double cg_rank_evidence(const cg_calibration *calibration, int64_t rank);
 
 float cg_match_probability(const cg_calibration *calibration, int64_t rank);
+
+/* How far a doubted pair should count in clustering all the same, from 0 to 1. Of a calibration
+ * that was just fitted. */
+double cg_benefit_of_doubt(const cg_calibration *calibration);
 
 void cg_calibration_fields(cg_archive *archive, cg_calibration *calibration, int64_t negatives);
 

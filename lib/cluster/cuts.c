@@ -20,6 +20,8 @@ enum {
 };
 
 #define UNSMOOTHED_WEIGHT 2
+#define KMEANS_LEAD       0.002 /* for each cluster past the second */
+#define MOST_KMEANS_LEAD  0.02
 #define GAP_WEIGHT        0.4
 #define STRAY_EDGES       0.03 /* a conductance that is as good as none */
 
@@ -129,6 +131,8 @@ static corregen_status try_cuts(cutter *c, const cg_device *device, cg_clusterin
     c->device = cg_device_in_part(device, 0, trials);
     CG_TRY(cg_kmeans(&c->device, c->kmeans, &c->arena, &c->tried));
     CG_TRY(keep_if_better(c, &best, result));
+    /* The more clusters, the more the silhouette flatters a merging that fuses two of them. */
+    best += fmin(MOST_KMEANS_LEAD, KMEANS_LEAD * (double)(clusters - 2));
     for (int trial = 1; trial < trials && most_groups > clusters; trial++) {
         const int64_t groups = GROUPS_OF_A_CLUSTER * clusters + extra_groups[trial - 1];
         c->device = cg_device_in_part(device, trial, trials);

@@ -65,7 +65,8 @@ static corregen_status write_keys(const linker *l)
 {
     const cg_points *points = &l->parted->points;
     const int64_t columns = points->columns;
-    const int64_t others = cg_min(HUB_NEIGHBORS, points->rows - 1);
+    /* A row with one neighbour must find itself, which the correction could prevent. */
+    const int64_t others = l->linking->neighbors > 1 ? cg_min(HUB_NEIGHBORS, points->rows - 1) : 0;
     CG_TRY(search_all(l, 0, *points, points->values, others + 1, l->found));
     for (int64_t i = 0; i < points->rows; i++) {
         float *key = l->linking->keys + i * (columns + 1);
@@ -135,4 +136,28 @@ corregen_status cg_link_points(const cg_device *device, const cg_parted_points *
     l.found = CG_NEW_TABLE(&scratch, int32_t, rows, cg_max(neighbors, HUB_NEIGHBORS) + 1);
     CG_TRY(cg_arena_release(&scratch, scratch.failed ? CORREGEN_ERROR_MEMORY : link(&l)));
     return cg_graph_normalize(&linking->graph, arena);
+}
+
+static int32_t root_of(int32_t *parents, int32_t cluster)
+{
+    while (parents[cluster] != cluster)
+        cluster = parents[cluster] = parents[parents[cluster]];
+    return cluster;
+}
+
+int64_t cg_count_islands(const cg_linking *linking, const int32_t *cluster, int64_t clusters,
+                         int32_t *room)
+{
+    const int64_t listed = linking->neighbors + 1;
+    int64_t islands = clusters;
+    for (int32_t c = 0; c < clusters; c++)
+        room[c] = c;
+    for (int64_t e = 0; e < linking->graph.rows * listed; e++) {
+        const int32_t own = root_of(room, cluster[e / listed]);
+        const int32_t other =
+            linking->nearest[e] < 0 ? own : root_of(room, cluster[linking->nearest[e]]);
+        islands -= own != other;
+        room[other] = own;
+    }
+    return islands;
 }

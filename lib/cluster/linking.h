@@ -32,4 +32,8 @@ void cg_write_queries(const cg_points *rows, float *queries);
 corregen_status cg_link_points(const cg_device *device, const cg_parted_points *parted,
                                int64_t neighbors, cg_arena *arena, cg_linking *linking);
 
+/* The number of sets of clusters that no row's nearest rows leave. `room` is for `clusters`. */
+int64_t cg_count_islands(const cg_linking *linking, const int32_t *cluster, int64_t clusters,
+                         int32_t *room);
+
 #endif

@@ -20,7 +20,8 @@ typedef struct cg_row_summary {
     uint64_t hash; /* of the values alone, so the same for dense and CSR */
 } cg_row_summary;
 
-/* Checks a row of samples, which may be absent or miss cells. Messages call it row `row_number` of `name`. */
+/* Checks a row of samples, which may be absent or miss cells. Messages call it row `row_number` of
+ * `name`. */
 corregen_status cg_matrix_check_row(const corregen_matrix *matrix, int64_t row, const char *name,
                                     int64_t row_number, cg_row_summary *summary);
 

@@ -14,6 +14,7 @@ enum {
     ROWS_TO_SEE = 128000, /* in the whole training */
     LEAST_EPOCHS = 6,
     MOST_EPOCHS = 40, /* few rows are memorised if they are seen too often */
+    ROWS_OF_A_FULL_NETWORK = 1000,
     MOST_EPOCH_ROWS = 32768,
     GMM_ROUNDS = 3,
     SINKHORN_ROUNDS = 5,
@@ -26,7 +27,7 @@ enum {
 #define LEARNING_RATE 0.003
 #define MOMENTUM      0.97
 #define PAIR_SHARE    0.5
-#define INPUT_SHARE   0.75
+#define NETWORK_SHARE 0.25
 #define LEAST_RHO     0.1
 #define LARGEST_RHO   0.5
 
@@ -80,7 +81,6 @@ static void choose_method(cg_settings *wish)
     wish->sinkhorn_rounds = SINKHORN_ROUNDS;
     wish->gmm_rounds = GMM_ROUNDS;
     wish->clustering = CG_CLUSTERING_GRAPH;
-    wish->input_share = INPUT_SHARE;
     wish->smoothing_rounds = SMOOTHING_ROUNDS;
 }
 
@@ -95,6 +95,12 @@ static void choose_schedule(chooser *c, int64_t rows)
     c->wish.warmup_epochs = llround(epochs / 6);
     c->wish.ramp_epochs = cg_max(1, llround(epochs / 20));
     c->wish.guide_epoch = llround(epochs / 2);
+}
+
+/* A network that has seen few rows is mostly its random start. */
+static double input_share_for(int64_t rows)
+{
+    return 1 - round(100 * NETWORK_SHARE * fmin(1, (double)rows / ROWS_OF_A_FULL_NETWORK)) / 100;
 }
 
 /* The virtual sample should take as much mass as there are rows without a counterpart in a batch,
@@ -129,6 +135,7 @@ static corregen_status choose(chooser *c, const corregen_data *data)
     cg_row_scratch_allocate(&c->row_scratch, 1, data, &c->scratch);
     CG_TRY(cg_arena_status(&c->scratch));
     CG_TRY(choose_preprocessing(c));
+    c->wish.input_share = input_share_for(data->group_usable_rows);
     choose_schedule(c, data->smallest_shard);
     return cg_settings_is_set_by_host(&c->settings, "rho") ? CORREGEN_OK : choose_rho(c);
 }

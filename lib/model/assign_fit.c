@@ -13,7 +13,8 @@ enum {
 };
 
 /* The clusters are unsupported if more than this share of them is unstable. */
-#define UNSTABLE_SHARE 0.4
+#define UNSTABLE_SHARE       0.4
+#define STABLE_AMONG_ISLANDS 0.8
 
 /* What differs between the two choices of the stage. */
 typedef struct cutting {
@@ -137,10 +138,18 @@ static int64_t best_count(const cg_assignment *a)
     return a->candidates[best];
 }
 
-static bool is_unsupported(const cg_assignment *a)
+/* A little above what cuts of noise reach, which is more for fewer clusters. Where the rows fall
+ * into islands, the data has a clear count of its own, and any other must do better than that. */
+static double least_stability(const cg_linking *linking, const int32_t *cluster, int64_t clusters,
+                              int32_t *room)
 {
-    /* A little above what cuts of noise reach, which is more for fewer clusters. */
-    const double least = 0.5 + 0.35 / (double)a->clusters;
+    if (linking->nearest && cg_count_islands(linking, cluster, clusters, room) > 1)
+        return STABLE_AMONG_ISLANDS;
+    return 0.48 + 0.7 / (double)clusters;
+}
+
+static bool is_unsupported(const cg_assignment *a, double least)
+{
     int64_t unstable = 0;
     for (int64_t c = 0; c < a->clusters; c++)
         unstable += a->stability[c] < least;
@@ -162,6 +171,7 @@ static corregen_status fit(const cutting *how, corregen_model *model, const cg_f
     CG_TRY(cg_arena_status(&model->arena));
     cg_clustering result = {.cluster = CG_NEW(scratch, int32_t, model->references),
                             .centers = a->centers};
+    int32_t *room = CG_NEW(scratch, int32_t, a->clusters);
     CG_TRY(cg_arena_status(scratch));
     CG_TRY(how->cut(model, &fitting->device, fitting, &result));
     a->clusters_found = result.report.clusters_found;
@@ -175,7 +185,8 @@ static corregen_status fit(const cutting *how, corregen_model *model, const cg_f
         .repeat = how->repeat,
         .context = model};
     CG_TRY(cg_measure_stability(&repeating, &task, scratch, a->stability));
-    a->unsupported = is_unsupported(a);
+    a->unsupported = is_unsupported(
+        a, least_stability(&fitting->diffusion.linking, result.cluster, a->clusters, room));
     return CORREGEN_OK;
 }
 

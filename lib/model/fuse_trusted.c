@@ -6,7 +6,7 @@
  * The fused part is the expected value of the part that truly belongs with the lead view's row:
  *     share * own part + (1 - share) * guess.
  * The share is the audit's probability that the pair holds, mapped onto `least_share` to 1. From
- * `full_trust` on it is 1, so a pair that is likely right stands as it is. The guess is the mean
+ * `full_trust` on it is 1, which spares the search for a guess. The guess is the mean
  * part of the `voters` reference rows nearest in the lead view, each weighted by its own trust, and
  * shrunk towards zero by `prior_votes` that know nothing. An absent view has a share of 0.
  *
@@ -23,7 +23,7 @@ enum {
 };
 
 #define PRIOR_VOTES 0.1
-#define FULL_TRUST  0.5
+#define FULL_TRUST  0.95
 #define LIFT        0.7
 
 typedef struct workspace {
@@ -169,7 +169,8 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
     fusion->voters = VOTERS;
     fusion->trust = CG_NEW_TABLE(&model->arena, float, reference->rows, model->views);
     for (int view = 0; view < model->views; view++) {
-        fusion->least_share[view] = cg_benefit_of_doubt(fitting->survey, view);
+        fusion->least_share[view] =
+            cg_benefit_of_doubt(&fitting->survey->audit.links[view].calibration);
         fusion->parts[view] =
             CG_NEW_TABLE(&model->arena, float, reference->rows, fusion->widths[view]);
     }

@@ -4,13 +4,9 @@
 #include "data/far_rows.h"
 #include "data/transform_fit.h"
 
-#include <math.h>
-
 enum {
     REFERENCES_OF_A_FAR_ROW = 32
 };
-
-#define WIDEST_TELLING_INTERVAL 0.25
 
 static corregen_status fit_transforms(cg_survey *survey, const cg_surveyor *surveyor, bool refit,
                                       cg_arena *scratch)
@@ -92,15 +88,4 @@ corregen_status cg_survey_audit(cg_survey *survey, const cg_surveyor *surveyor)
                             survey->transforms, surveyor->arena));
     survey->audited = true;
     return CORREGEN_OK;
-}
-
-/* Doubting right pairs makes the result lean on view 0, and so on the order of the views. The pairs
- * stand where the audit can tell neither that any is wrong nor that few are, and otherwise as far
- * as its doubts are its own blind spots. */
-double cg_benefit_of_doubt(const cg_survey *survey, int view)
-{
-    const cg_calibration *calibration = &survey->audit.links[view].calibration;
-    if (calibration->interval[0] == 0 && calibration->interval[1] > WIDEST_TELLING_INTERVAL)
-        return 1;
-    return calibration->rate > 0 ? fmin(1, calibration->blind_share / calibration->rate) : 0;
 }

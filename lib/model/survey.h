@@ -29,10 +29,6 @@ corregen_status cg_survey_audit(cg_survey *survey, const cg_surveyor *surveyor);
 corregen_status cg_survey_preprocess_like(cg_survey *survey, const cg_surveyor *surveyor,
                                           const cg_transform *fitted);
 
-/* How far a pair that the audit doubts should count all the same, from 0 to 1. Of an audited
- * survey. */
-double cg_benefit_of_doubt(const cg_survey *survey, int view);
-
 /* Without the sketches, the audit knows only which views the reference rows have. */
 static inline bool cg_needs_sketches(const cg_settings *settings)
 {

@@ -21,7 +21,8 @@ void cg_trust_allocate(corregen_trainer *trainer)
 static void keep_trust(void *context, int64_t row, int view, float trust)
 {
     const corregen_trainer *trainer = context;
-    const double share = trust + (1 - trust) * cg_benefit_of_doubt(&trainer->survey, view);
+    const cg_link *link = &trainer->survey.audit.links[view];
+    const double share = trust + (1 - trust) * cg_benefit_of_doubt(&link->calibration);
     trainer->views[view].trust[row] = (uint8_t)lrint(share * UINT8_MAX);
 }
 

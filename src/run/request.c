@@ -61,12 +61,17 @@ static bool give_assignment(request *asked, const char *assignment, GError **err
     return give(asked, key, equals + 1, error);
 }
 
+static bool is_auto(const request *asked)
+{
+    return g_str_equal(asked->preset, "auto");
+}
+
 static bool apply_preset(request *asked, GError **error)
 {
     static const char *const presets[] = {"auto", "compact", "paper", NULL};
     if (!g_strv_contains(presets, asked->preset))
         return fail_unknown(error, "preset", asked->preset, presets, "corregen fit --help");
-    return request_is_auto(asked) ||
+    return is_auto(asked) ||
            library_ok(corregen_settings_preset(asked->settings, asked->preset), error);
 }
 
@@ -107,12 +112,7 @@ bool request_gives(const request *asked, const char *key)
     return g_hash_table_contains(asked->given, key);
 }
 
-bool request_is_auto(const request *asked)
-{
-    return g_str_equal(asked->preset, "auto");
-}
-
 bool request_leaves_to_auto(const request *asked, const char *key)
 {
-    return request_is_auto(asked) && !request_gives(asked, key);
+    return is_auto(asked) && !request_gives(asked, key);
 }

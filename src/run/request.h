@@ -16,7 +16,6 @@ bool request_init(request *asked, const arguments *args, GError **error);
 void request_clear(request *asked);
 
 bool request_gives(const request *asked, const char *key);
-bool request_is_auto(const request *asked);
 bool request_leaves_to_auto(const request *asked, const char *key);
 
 /* Whether a setting says how to compute rather than what, so that a saved run does not fix it. */

@@ -31,7 +31,7 @@ check-abi-record: $(BUILD)/libcorregen.abi
 abi-record: $(BUILD)/libcorregen.abi ## Record the interface, after adding to it
 	cp $< $(ABI_RECORD)
 
-abi-files: $(BUILD)/tests/abi/test_stored ## Rewrite the stored models; never for a released format
+abi-files: $(BUILD)/tests/abi/test_stored ## Rewrite the newest format's stored files, until it is released
 	STORE_FILES=1 $<
 
 -include $(ABI_OBJECTS:.o=.d)

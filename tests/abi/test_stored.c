@@ -1,5 +1,5 @@
-/* Files of format version 1 keep opening and giving their answers. With STORE_FILES set, as by
- * `make abi-files`, each test first writes its files. */
+/* Files of every format version keep opening and giving their answers. With STORE_FILES set, as by
+ * `make abi-files`, each test first writes the newest version's files. */
 #include "support/settings.h"
 #include "support/training.h"
 #include "support/vectors.h"
@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 enum {
+    NEWEST_VERSION = 2,
     VIEWS = 2,
     ROWS = 30,
     NEW_ROWS = 12
@@ -29,9 +30,9 @@ typedef struct answer {
     int64_t columns;
 } answer;
 
-static bool is_storing(void)
+static bool is_storing(int version)
 {
-    return getenv("STORE_FILES") != NULL;
+    return version == NEWEST_VERSION && getenv("STORE_FILES") != NULL;
 }
 
 static corregen_settings *stored_settings(const char *variant)
@@ -57,9 +58,11 @@ static void store_answers(const char *name, const answer *answers, int count)
     ck_assert_int_eq(fclose(file), 0);
 }
 
-static void assert_answers(const char *name, const answer *answers, int count)
+static void assert_answers(int version, const char *kind, const answer *answers, int count)
 {
-    if (is_storing())
+    char name[32];
+    snprintf(name, sizeof name, "version_%d_%s", version, kind);
+    if (is_storing(version))
         store_answers(name, answers, count);
     const vector *file = vectors_load(name);
     for (const answer *a = answers; a < answers + count; a++) {
@@ -82,17 +85,18 @@ static samples *stored_rows(int64_t first, int64_t count)
 
 START_TEST(a_stored_model_gives_its_answers)
 {
+    const int version = 1 + _i / COUNT_OF(methods);
+    const int method = _i % COUNT_OF(methods);
     char path[64];
-    char name[32];
-    snprintf(path, sizeof path, "tests/abi/version_1_%s.model", methods[_i]);
-    snprintf(name, sizeof name, "version_1_%s", methods[_i]);
-    if (is_storing())
+    snprintf(path, sizeof path, "tests/abi/version_%d_%s.model", version, methods[method]);
+    if (is_storing(version))
         ASSERT_OK(corregen_model_save_file(
-            fit(stored_rows(0, ROWS), stored_settings(variants[_i]))->model, path));
+            fit(stored_rows(0, ROWS), stored_settings(variants[method]))->model, path));
 
     corregen_model *model;
     ASSERT_OK(corregen_model_load_file(path, NULL, NULL, &model));
-    ck_assert_str_eq(setting_text(info_of(own_model(model)).settings, "clustering"), methods[_i]);
+    ck_assert_str_eq(setting_text(info_of(own_model(model)).settings, "clustering"),
+                     methods[method]);
     const outcome *found = predict(model, stored_rows(ROWS, NEW_ROWS));
     float cluster[NEW_ROWS];
     float match_probability[NEW_ROWS];
@@ -104,8 +108,8 @@ START_TEST(a_stored_model_gives_its_answers)
                               {"confidence", found->results.confidence, 1, NEW_ROWS},
                               {"embedding", found->embedding, NEW_ROWS, found->embedding_columns},
                               {"match_probability", match_probability, 1, NEW_ROWS}};
-    const bool audited = strcmp(methods[_i], "graph") == 0;
-    assert_answers(name, answers, COUNT_OF(answers) - !audited);
+    const bool audited = strcmp(methods[method], "graph") == 0;
+    assert_answers(version, methods[method], answers, COUNT_OF(answers) - !audited);
 }
 END_TEST
 
@@ -118,16 +122,17 @@ static void store_checkpoint(const samples *set, const char *path)
     ASSERT_OK(corregen_trainer_save_file(trainer, path));
 }
 
-START_TEST(a_stored_checkpoint_trains_on_to_its_answers)
+static void assert_resumes(int version, int kernels)
 {
-    const char *path = "tests/abi/version_1.checkpoint";
+    char path[64];
+    snprintf(path, sizeof path, "tests/abi/version_%d.checkpoint", version);
     const samples *set = make_samples(VIEWS, ROWS);
-    if (is_storing() && _i == 0)
+    if (is_storing(version) && kernels == 0)
         store_checkpoint(set, path);
 
     corregen_trainer *trainer;
-    ASSERT_OK(
-        corregen_trainer_load_file(path, settings_for(_i, ""), data_of(set), NULL, NULL, &trainer));
+    ASSERT_OK(corregen_trainer_load_file(path, settings_for(kernels, ""), data_of(set), NULL, NULL,
+                                         &trainer));
     ck_assert_int_eq(progress_of(own_trainer(trainer)).step, 13);
     ASSERT_OK(corregen_trainer_run(trainer));
     float weights[ROWS];
@@ -137,7 +142,13 @@ START_TEST(a_stored_checkpoint_trains_on_to_its_answers)
     const answer answers[] = {{"weights", weights, 1, ROWS},
                               {online.name, online.values, online.rows, online.columns},
                               {target.name, target.values, target.rows, target.columns}};
-    assert_answers("version_1_checkpoint", answers, COUNT_OF(answers));
+    assert_answers(version, "checkpoint", answers, COUNT_OF(answers));
+}
+
+START_TEST(a_stored_checkpoint_trains_on_to_its_answers)
+{
+    for (int version = 1; version <= NEWEST_VERSION; version++)
+        assert_resumes(version, _i);
 }
 END_TEST
 
@@ -145,7 +156,8 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("stored");
     TCase *all = add_case(suite, "all");
-    tcase_add_loop_test(all, a_stored_model_gives_its_answers, 0, COUNT_OF(methods));
+    tcase_add_loop_test(all, a_stored_model_gives_its_answers, 0,
+                        NEWEST_VERSION * COUNT_OF(methods));
     add_kernel_test(all, a_stored_checkpoint_trains_on_to_its_answers);
     return suite;
 }

@@ -28,7 +28,8 @@ static corregen_status read_rows(void *user, int32_t view, const int64_t *rows, 
 {
     generator *g = user;
     for (int64_t i = 0; i < count; i++) {
-        const int64_t class = (rows[i] + (view == 1 && rows[i] % 7 == 0)) % SAMPLE_CLASSES;
+        const int64_t shift = view == 1 && rows[i] % 7 == 0 ? 1 + rows[i] % 2 : 0;
+        const int64_t class = (rows[i] + shift) % SAMPLE_CLASSES;
         float *row = g->batch + i * COLUMNS;
         memcpy(row, g->noise + (rows[i] * VIEWS + view) * COLUMNS % NOISE_CELLS,
                COLUMNS * sizeof *row);
