@@ -19,11 +19,13 @@ enum {
     PATIENCE = 30 /* counts that are tried past twice the best so far */
 };
 
-#define UNSMOOTHED_WEIGHT 2
-#define KMEANS_LEAD       0.002 /* for each cluster past the second */
-#define MOST_KMEANS_LEAD  0.02
-#define GAP_WEIGHT        0.4
-#define STRAY_EDGES       0.03 /* a conductance that is as good as none */
+#define UNSMOOTHED_WEIGHT  2
+#define KMEANS_LEAD        0.002 /* for each cluster past the second */
+#define MOST_KMEANS_LEAD   0.02
+#define CONDUCTANCE_WEIGHT 0.4
+#define GAP_WEIGHT         0.4
+#define GAP_POWER          4    /* so that only a step from almost no cut edges counts */
+#define STRAY_EDGES        0.03 /* a conductance that is as good as none */
 
 /* A coarse grouping, and a fine one in which a rare cluster has a group of its own. */
 static const int64_t extra_groups[] = {10, 90};
@@ -172,8 +174,10 @@ static corregen_status try_count(cutter *c, int64_t clusters, double *silhouette
     return CORREGEN_OK;
 }
 
-/* One merging gives a cut for every count. The silhouette hardly notices a rare cluster, so a count
- * also gains where one more would have to cut far more edges, as by a spectral gap. */
+/* One merging gives a cut for every count. After smoothing, the silhouette rises with ever smaller
+ * clumps, so a count pays for the edges that it cuts. The silhouette also hardly notices a rare
+ * cluster, so a count gains where one more would have to cut far more edges, as by a spectral gap.
+ */
 static corregen_status try_counts(cutter *c, const cg_device *device, double *scores,
                                   int64_t *scored)
 {
@@ -188,9 +192,10 @@ static corregen_status try_counts(cutter *c, const cg_device *device, double *sc
         CG_TRY(cg_progress(&c->device, k, largest));
         CG_TRY(try_count(c, k, &scores[k - 2], &conductance));
         conductance = fmax(conductance, before);
+        scores[k - 2] -= CONDUCTANCE_WEIGHT * conductance;
         if (k > 2) {
             const double gap = (conductance - before) / (conductance + STRAY_EDGES);
-            scores[k - 3] += GAP_WEIGHT * gap * gap;
+            scores[k - 3] += GAP_WEIGHT * pow(gap, GAP_POWER);
             best = scores[k - 3] > scores[best - 2] ? k - 1 : best;
         }
         before = conductance;

@@ -142,8 +142,12 @@ static corregen_status gather(const corregen_data *data, cg_arena *arena, cg_sam
     cg_presence *presence = CG_NEW(arena, cg_presence, sample->count);
     int64_t *rows = CG_NEW(arena, int64_t, sample->count);
     CG_TRY(cg_arena_status(arena));
-    *copy = (corregen_data){
-        .views = data->views, .rows = sample->count, .in_memory = true, .presence = presence};
+    *copy = (corregen_data){.views = data->views,
+                            .rows = sample->count,
+                            .in_memory = true,
+                            .presence = presence,
+                            .usable_rows = sample->count,
+                            .group_usable_rows = data->group_usable_rows};
     memcpy(copy->columns, data->columns, sizeof copy->columns);
     const cg_sample own = {.data = data, .rows = sample->own_rows, .count = sample->own_count};
     for (int view = 0; view < data->views; view++)

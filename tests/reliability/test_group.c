@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <stdio.h>
 
 DEFINE_RELEASE(data)
 
@@ -196,6 +197,18 @@ START_TEST(every_rank_ends_with_the_same_parameters_and_model)
 }
 END_TEST
 
+START_TEST(auto_sizes_the_sketches_by_the_whole_group)
+{
+    team *t = make_team(MOST_RANKS);
+    all_do(t, join);
+    all_do(t, choose);
+    char expected[32];
+    snprintf(expected, sizeof expected, "%d,%d", (int)t->members->set->columns[0],
+             (int)t->members->set->columns[1]);
+    ck_assert_str_eq(setting_text(t->members->settings, "components"), expected);
+}
+END_TEST
+
 static corregen_status run_backward(member *self)
 {
     return corregen_trainer_backward(self->trainer, NULL);
@@ -330,6 +343,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("group");
     TCase *all = add_case(suite, "all");
     tcase_add_loop_test(all, every_rank_ends_with_the_same_parameters_and_model, 2, MOST_RANKS + 1);
+    tcase_add_test(all, auto_sizes_the_sketches_by_the_whole_group);
     tcase_add_test(all, a_step_averages_the_gradients_and_sums_only_them_and_the_loss);
     tcase_add_test(all, a_loss_that_is_not_finite_on_one_rank_stops_them_all);
     tcase_add_test(all, every_sum_may_fail_and_be_tried_again);

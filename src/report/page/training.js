@@ -10,7 +10,7 @@ function showCandidates() {
   const others = tried.filter(([count]) => count !== clusterCount).sort((a, b) => b[1] - a[1]).slice(0, 2);
   fill(byId("candidate-caption"),
        "The separation is near 1 if samples lie much closer to their own cluster than to the next, and ",
-       "near 0 if clusters touch. It gains where one more cluster would cut through close neighbours. ",
+       "near 0 if clusters touch. It falls where a cluster is cut off from close neighbours. ",
        "The dot marks the count that was chosen. ",
        others.length > 0 && `Next best: ${listed(others.map(([count]) => count))}. `,
        "Where the curve is flat, those counts serve about as well.");
