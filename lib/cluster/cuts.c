@@ -20,8 +20,7 @@ enum {
 };
 
 #define UNSMOOTHED_WEIGHT  2
-#define KMEANS_LEAD        0.002 /* for each cluster past the second */
-#define MOST_KMEANS_LEAD   0.02
+#define TELLING_SILHOUETTE 0.3
 #define CONDUCTANCE_WEIGHT 0.4
 #define GAP_WEIGHT         0.4
 #define GAP_POWER          4    /* so that only a step from almost no cut edges counts */
@@ -133,8 +132,8 @@ static corregen_status try_cuts(cutter *c, const cg_device *device, cg_clusterin
     c->device = cg_device_in_part(device, 0, trials);
     CG_TRY(cg_kmeans(&c->device, c->kmeans, &c->arena, &c->tried));
     CG_TRY(keep_if_better(c, &best, result));
-    /* The more clusters, the more the silhouette flatters a merging that fuses two of them. */
-    best += fmin(MOST_KMEANS_LEAD, KMEANS_LEAD * (double)(clusters - 2));
+    /* A low silhouette says little, and is as high for a few cliques chipped off the rest. */
+    best += fmax(0, TELLING_SILHOUETTE - best) / 2;
     for (int trial = 1; trial < trials && most_groups > clusters; trial++) {
         const int64_t groups = GROUPS_OF_A_CLUSTER * clusters + extra_groups[trial - 1];
         c->device = cg_device_in_part(device, trial, trials);
