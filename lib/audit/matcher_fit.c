@@ -4,6 +4,7 @@
 #include "audit/cca.h"
 #include "core/error.h"
 #include "core/numbers.h"
+#include "core/parallel.h"
 
 #include <math.h>
 
@@ -133,16 +134,38 @@ static corregen_status fit_mixture(const fitting *f, int fold)
     return cg_mixture_fit(f->matcher, f->device, training, f->correlations, f->scratch);
 }
 
+typedef struct scoring {
+    const fitting *fitting;
+    int64_t pairs;
+    int64_t negatives; /* for each pair */
+} scoring;
+
+static void score_pairs(void *context, int64_t begin, int64_t end, int part)
+{
+    (void)part;
+    const scoring *s = context;
+    const fitting *f = s->fitting;
+    const cg_kernels *kernels = f->device->kernels;
+    for (int64_t i = begin; i < end; i++) {
+        float *negatives = f->scores[0] + f->score_counts[0] + i * s->negatives;
+        f->scores[1][f->score_counts[1] + i] = cg_matcher_evidence(kernels, f->profiles, i, i);
+        for (int64_t n = 0; n < s->negatives; n++)
+            negatives[n] = cg_matcher_evidence(kernels, f->profiles, i, (i + n + 1) % s->pairs);
+    }
+}
+
 static void score_held_out(fitting *f, int fold)
 {
     const int64_t size = fold_size(f, fold);
     for (int side = 0; side < 2; side++)
         cg_profiles_set(&f->profiles[side], f->device,
                         f->kept[side] + (f->cca.pairs - size) * f->matcher->variates, size);
-    for (int64_t i = 0; i < size; i++)
-        for (int64_t shift = 0; shift < cg_min(size, NEGATIVES_PER_PAIR + 1); shift++)
-            f->scores[shift == 0][f->score_counts[shift == 0]++] =
-                cg_matcher_evidence(f->device->kernels, f->profiles, i, (i + shift) % size);
+    scoring s = {f, size, cg_min(size - 1, NEGATIVES_PER_PAIR)};
+    cg_parallel_ranges(f->device->threads, size,
+                       s.negatives * f->matcher->components * f->matcher->variates, score_pairs,
+                       &s);
+    f->score_counts[0] += size * s.negatives;
+    f->score_counts[1] += size;
 }
 
 /* ---- Logistic regression of "is a pair" on the score ---- */

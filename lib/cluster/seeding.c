@@ -106,7 +106,8 @@ void cg_seed_centers(const cg_device *device, cg_seeding *seeding, const cg_poin
                 seeding->gaps[earlier * MAX_CANDIDATES + c] = device->kernels->squared_distance(
                     job.candidates[c], centers + earlier * columns, columns);
         }
-        cg_parallel_ranges(device->threads, points->rows, columns, try_candidates, &job);
+        cg_parallel_ranges(device->threads, points->rows, job.count * columns, try_candidates,
+                           &job);
         total = keep_best(&job, index, centers + index * columns);
     }
 }

@@ -4,7 +4,7 @@
 #include "core/numbers.h"
 
 enum {
-    LEAST_COST_OF_A_PART = 1 << 15,
+    LEAST_COST_OF_A_PART = 1 << 13,
     CUT_ALIGNMENT = 16 /* whole vectors and cache lines of floats */
 };
 
