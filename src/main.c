@@ -4,6 +4,7 @@
 
 #include <corregen.h>
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -82,6 +83,10 @@ int main(int argc, char **argv)
 {
     /* A file that reaches its size limit is then a failed write, as on a full disk. */
     signal(SIGXFSZ, SIG_IGN);
+#ifdef M_MMAP_THRESHOLD
+    /* Otherwise glibc keeps the workspaces of finished stages, which then add to the peak. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 19);
+#endif
 
     g_autoptr(GError) error = NULL;
     if (dispatch(argv + MIN(argc, 1), &error) && flush_output(&error))

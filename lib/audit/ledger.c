@@ -7,6 +7,10 @@
 
 #include <math.h>
 
+enum {
+    VACATED_ROWS = 32768
+};
+
 static bool wants_single_pairs(const corregen_results *results)
 {
     return results->match_probability || results->best_partner || results->unalignable ||
@@ -59,22 +63,19 @@ static void write_rate(const corregen_results *results, int view, const cg_calib
         memcpy(results->mismatch_interval + 2 * (ptrdiff_t)view, c->interval, sizeof c->interval);
 }
 
-static void write_blanks(const cg_ledger *ledger)
+/* For view 0, and for a view without an audit. */
+static void write_blanks(const cg_ledger *ledger, int view)
 {
     const corregen_results *results = ledger->results;
-    const int views = ledger->data->views;
-    for (int view = 0; view < views; view++)
-        write_rate(results, view,
-                   &(cg_calibration){.interval = {0, view > 0}, .reliable = view == 0});
-    if (results->unalignable)
-        cg_fill(results->unalignable, ledger->data->rows * views, NAN);
+    write_rate(results, view, &(cg_calibration){.interval = {0, view > 0}, .reliable = view == 0});
     for (int64_t row = 0; wants_single_pairs(results) && row < ledger->data->rows; row++) {
-        write_entry(results, row * views, &(entry){NAN, -1, -1, NAN, -1});
-        for (int view = 1; view < views; view++)
-            write_entry(results, row * views + view,
-                        has_pair(ledger, row, view)
-                            ? &(entry){NAN, -1, row, NAN, CORREGEN_PAIR_UNSURE}
-                            : &(entry){NAN, -1, -1, NAN, CORREGEN_PAIR_ABSENT});
+        const int64_t at = row * ledger->data->views + view;
+        entry blank = {NAN, -1, -1, NAN, view == 0 ? -1 : CORREGEN_PAIR_ABSENT};
+        if (view > 0 && has_pair(ledger, row, view))
+            blank = (entry){NAN, -1, row, NAN, CORREGEN_PAIR_UNSURE};
+        write_entry(results, at, &blank);
+        if (results->unalignable)
+            results->unalignable[at] = NAN;
     }
 }
 
@@ -91,6 +92,19 @@ static entry entry_of(const cg_repair *repair, int64_t row)
     if (finding == CORREGEN_PAIR_WRONG || finding == CORREGEN_PAIR_DUPLICATE)
         return (entry){own, best, -1, NAN, finding};
     return (entry){own, best, row, own, finding};
+}
+
+/* Uses up the mends, so that they and the host's arrays are never both whole in memory. */
+static void write_entries(const cg_repair *repair, const corregen_results *results,
+                          const cg_arena *arena)
+{
+    for (int64_t row = 0; row < repair->reader->data->rows; row++) {
+        const entry e = entry_of(repair, row);
+        write_entry(results, row * repair->audit->views + repair->link, &e);
+        if ((row + 1) % VACATED_ROWS == 0)
+            cg_arena_vacate(arena, repair->mends + row + 1 - VACATED_ROWS,
+                            VACATED_ROWS * sizeof(cg_mend));
+    }
 }
 
 static void write_faults(const cg_ledger *ledger)
@@ -121,9 +135,7 @@ corregen_status cg_ledger_open(cg_ledger *ledger, const corregen_results *result
             ledger->verdicts[link] = CG_NEW(arena, cg_verdict, ledger->data->rows);
         ledger->counts[link].negatives = audit->links[link].negatives;
     }
-    CG_TRY(cg_arena_status(arena));
-    write_blanks(ledger);
-    return CORREGEN_OK;
+    return cg_arena_status(arena);
 }
 
 corregen_status cg_ledger_enter(cg_ledger *ledger, const int64_t *rows, int64_t count, float *trust)
@@ -187,12 +199,10 @@ static corregen_status write_pairs(const cg_ledger *ledger, int link,
     for (int64_t row = 0; row < rows; row++)
         repair.mends[row].candidate = -1;
     CG_TRY(mend_pairs(&repair, scratch));
-    for (int64_t row = 0; row < rows; row++) {
-        const entry e = entry_of(&repair, row);
-        write_entry(ledger->results, row * audit->views + link, &e);
-    }
-    float *unalignable = ledger->results->unalignable;
-    return unalignable ? cg_find_unalignable(&repair, scratch, unalignable) : CORREGEN_OK;
+    if (ledger->results->unalignable)
+        CG_TRY(cg_find_unalignable(&repair, scratch, ledger->results->unalignable));
+    write_entries(&repair, ledger->results, scratch);
+    return CORREGEN_OK;
 }
 
 /* These rows' rate may not be the reference's, so they are calibrated anew. */
@@ -218,11 +228,15 @@ static corregen_status close_link(const cg_ledger *ledger, int link, const cg_ar
     return cg_arena_release(&scratch, write_pairs(ledger, link, &calibration, &scratch));
 }
 
+/* The host's arrays are first touched once a search's workspace is freed, which lowers the peak. */
 corregen_status cg_ledger_close(const cg_ledger *ledger, const cg_arena *memory)
 {
     for (int link = 0; cg_wants_audit(ledger->results) && link < ledger->data->views; link++)
         if (cg_is_audited(ledger->judge.audit, link))
             CG_TRY(close_link(ledger, link, memory));
+    for (int view = 0; view < ledger->data->views; view++)
+        if (view == 0 || !cg_is_audited(ledger->judge.audit, view))
+            write_blanks(ledger, view);
     if (ledger->results->at_fault)
         write_faults(ledger);
     return CORREGEN_OK;

@@ -15,7 +15,7 @@ typedef struct cg_ledger {
 
 bool cg_wants_audit(const corregen_results *results);
 
-/* After cg_judge_open on its judge. Also sets every audit result to "cannot be told". */
+/* After cg_judge_open on its judge. */
 corregen_status cg_ledger_open(cg_ledger *ledger, const corregen_results *results, cg_arena *arena);
 
 /* Judges a block of consecutive rows. `trust` is NULL, or gets rows x views by the reference's

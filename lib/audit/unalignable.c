@@ -70,8 +70,8 @@ static corregen_status find_unalignable(poll *p, cg_arena *arena, float *unalign
     int64_t polled = 0;
     for (int64_t row = 0; row < rows; row++) {
         const float least = r->verdicts[row].familiar ? LEAST_STRANGENESS : 1;
-        if (cg_has_pair(r, row))
-            *entry_of(r, row, unalignable) = (1 - r->verdicts[row].probability) * least;
+        *entry_of(r, row, unalignable) =
+            cg_has_pair(r, row) ? (1 - r->verdicts[row].probability) * least : NAN;
         polled += is_polled(r, row);
     }
     const int64_t capacity = cg_min(polled, CG_BLOCK_ROWS);

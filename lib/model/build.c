@@ -24,7 +24,11 @@ static corregen_status build(corregen_model *model, const cg_learned *learned,
 {
     const cg_settings *settings = &learned->settings.values;
     cg_survey survey = *learned->survey;
-    cg_fitting fitting = {.survey = &survey, .networks = learned->networks, .arena = arena};
+    cg_arena between_stages = cg_arena_like(arena);
+    cg_fitting fitting = {.survey = &survey,
+                          .networks = learned->networks,
+                          .arena = &between_stages,
+                          .lasting = arena};
     CG_TRY(cg_check_clusters(settings, data));
     CG_TRY(cg_device_init(&fitting.device, settings));
     CG_TRY(cg_survey_audit(&survey, &(cg_surveyor){&fitting.device, settings, data, arena}));
@@ -35,7 +39,7 @@ static corregen_status build(corregen_model *model, const cg_learned *learned,
     memcpy(model->columns, data->columns, sizeof model->columns);
     model->references = fitting.reference.rows = survey.reference.count;
     fitting.reference.numbers = survey.reference.rows;
-    CG_TRY(fit_stages(model, &fitting));
+    CG_TRY(cg_arena_release(&between_stages, fit_stages(model, &fitting)));
     return cg_predict(model, &fitting.device, data, &fitting, results);
 }
 

@@ -91,8 +91,8 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
     cg_flow *reference = &fitting->reference;
     const int64_t rows = reference->rows;
     const int64_t columns = model->fusion.columns;
-    reference->fused = CG_NEW_TABLE(fitting->arena, float, rows, columns);
-    CG_TRY(cg_arena_status(fitting->arena));
+    reference->fused = CG_NEW_TABLE(fitting->lasting, float, rows, columns);
+    CG_TRY(cg_arena_status(fitting->lasting));
     cg_flow block = allocate_rows(model, PAIRING_ROWS, scratch);
     block.fused = CG_NEW_TABLE(scratch, float, PAIRING_ROWS, columns);
     int64_t *order = CG_NEW(scratch, int64_t, rows);

@@ -12,17 +12,15 @@ static bool wants_clusters(const corregen_results *results)
     return results->cluster || results->confidence || results->embedding || results->take_embedding;
 }
 
-static corregen_status run_stages(const corregen_model *model, int stages, cg_pass *pass)
+static corregen_status apply_stages(const corregen_model *model, int stages, cg_pass *pass,
+                                    void **workspaces, cg_arena *scratch)
 {
     const cg_stage *const *chain = cg_model_chain(model);
     const int64_t rows = pass->data->rows;
-    int64_t *numbers = CG_NEW(pass->arena, int64_t, pass->capacity);
-    void *workspaces[CG_STAGES] = {0};
+    int64_t *numbers = CG_NEW(scratch, int64_t, pass->capacity);
     pass->block.numbers = numbers;
-    pass->scores = CG_NEW_TABLE(pass->arena, float, pass->capacity, model->references);
-    CG_TRY(cg_arena_status(pass->arena));
-    for (int place = 0; place < stages; place++)
-        pass->needs |= chain[place]->needs;
+    pass->scores = CG_NEW_TABLE(scratch, float, pass->capacity, model->references);
+    CG_TRY(cg_arena_status(scratch));
     for (int place = 0; place < stages; place++)
         if (chain[place]->open)
             CG_TRY(chain[place]->open(model, pass, &workspaces[place]));
@@ -36,6 +34,17 @@ static corregen_status run_stages(const corregen_model *model, int stages, cg_pa
             if (chain[place]->apply)
                 CG_TRY(chain[place]->apply(model, pass, workspaces[place]));
     }
+    return CORREGEN_OK;
+}
+
+static corregen_status run_stages(const corregen_model *model, int stages, cg_pass *pass)
+{
+    const cg_stage *const *chain = cg_model_chain(model);
+    void *workspaces[CG_STAGES] = {0};
+    cg_arena scratch = cg_arena_like(pass->arena);
+    for (int place = 0; place < stages; place++)
+        pass->needs |= chain[place]->needs;
+    CG_TRY(cg_arena_release(&scratch, apply_stages(model, stages, pass, workspaces, &scratch)));
     for (int place = 0; place < stages; place++)
         if (chain[place]->close)
             CG_TRY(chain[place]->close(pass, workspaces[place]));

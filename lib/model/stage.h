@@ -44,7 +44,8 @@ typedef struct cg_fitting {
     unsigned needs;
     cg_flow reference;
     cg_diffusion diffusion; /* what a graph's embedding leaves for its cuts */
-    cg_arena *arena;        /* lasts until the fit has given its results */
+    cg_arena *arena;        /* lasts until the last stage is fitted */
+    cg_arena *lasting;      /* until the fit has given its results */
 } cg_fitting;
 
 /* One run of a data set down the chain, a block of consecutive rows at a time. */
@@ -75,7 +76,7 @@ typedef struct cg_stage {
     /* Gives the block room for the stage's output, and makes the workspace of `apply`. */
     corregen_status (*open)(const corregen_model *model, cg_pass *pass, void **workspace);
     corregen_status (*apply)(const corregen_model *model, cg_pass *pass, void *workspace);
-    /* After the last block. Each of these three may be NULL. */
+    /* After the last block, when `block` and `scores` are gone. These three may be NULL. */
     corregen_status (*close)(cg_pass *pass, void *workspace);
     /* Saves or loads. */
     void (*fields)(cg_archive *archive, cg_model_file *file);

@@ -11,6 +11,8 @@ void cg_shuffle_epoch(corregen_trainer *trainer)
                                              CG_RANDOM_SHUFFLE, trainer->position.epoch);
     cg_random random = cg_random_branch(epoch, trainer->data->group.rank);
     cg_random_order(&random, trainer->order, trainer->data->rows, trainer->epoch_rows);
+    cg_arena_vacate(&trainer->arena, trainer->order + trainer->epoch_rows,
+                    (size_t)(trainer->data->rows - trainer->epoch_rows) * sizeof *trainer->order);
 }
 
 int64_t cg_steps_per_epoch(const corregen_trainer *trainer)

@@ -81,7 +81,7 @@ static bool fit(const arguments *args, GError **error)
     g_auto(fitting) run = {0};
     return prepare(&run, args, error) && make_model(&run, error) &&
            columns_store_names(run.model, run.work.input, error) &&
-           outcome_publish_clusters(&run.result, run.model, run.past, error);
+           outcome_publish_clusters(&run.result, &run.model, run.past, error);
 }
 
 const command fit_command = {

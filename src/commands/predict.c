@@ -49,7 +49,7 @@ static bool predict(const arguments *args, GError **error)
         args->recluster ? recluster(model, &work, results, &reclustered)
                         : corregen_model_predict(model, work.data, work.asked.settings, results);
     return outcome_end_clusters(&result, status, error) &&
-           outcome_publish_clusters(&result, reclustered ? reclustered : model, NULL, error);
+           outcome_publish_clusters(&result, reclustered ? &reclustered : &model, NULL, error);
 }
 
 const command predict_command = {

@@ -110,12 +110,12 @@ bool outcome_publish_audit(outcome *result, const corregen_settings *settings, G
     return publish(result, summary, (report_sources){0}, error);
 }
 
-bool outcome_publish_clusters(outcome *result, const corregen_model *model, const history *past,
+bool outcome_publish_clusters(outcome *result, corregen_model **model, const history *past,
                               GError **error)
 {
     job *work = result->work;
     const findings *found = &result->found;
-    corregen_model_info info = model_info(model);
+    corregen_model_info info = model_info(*model);
     warn_about_empty_rows(work, info.settings);
     warn_about_clusters(work, found, &info);
     warn_about_pairs(work, found);
@@ -124,9 +124,10 @@ bool outcome_publish_clusters(outcome *result, const corregen_model *model, cons
     if (!summary || !write_clusters(work->folder, work->input, found, error))
         return false;
     if (result->kind == OUTCOME_FIT &&
-        (!write_model(work->folder, model, error) ||
+        (!write_model(work->folder, *model, error) ||
          !write_markers(work->folder, work->input, found, info.clusters, error)))
         return false;
+    g_clear_pointer(model, corregen_model_free);
     report_sources sources = {
         .clusters = info.clusters, .embedding = &result->embedding, .past = past};
     return publish(result, summary, sources, error);

@@ -31,9 +31,10 @@ bool outcome_begin_clusters(outcome *result, GError **error);
 bool outcome_end_clusters(outcome *result, corregen_status status, GError **error);
 
 /* Each writes the other files, puts them all in place and prints the summary. `settings` are the
- * audit's concrete ones, and only a fit has a `past`. */
+ * audit's concrete ones, and only a fit has a `past`. The model may be freed and set to NULL, to
+ * make room for the report. */
 bool outcome_publish_audit(outcome *result, const corregen_settings *settings, GError **error);
-bool outcome_publish_clusters(outcome *result, const corregen_model *model, const history *past,
+bool outcome_publish_clusters(outcome *result, corregen_model **model, const history *past,
                               GError **error);
 
 #endif

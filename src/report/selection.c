@@ -26,7 +26,7 @@ typedef enum role {
 } role;
 
 typedef struct ranked_row {
-    int64_t row;
+    int32_t row;
     float urgency; /* above 0 for a suspect */
 } ranked_row;
 
@@ -58,7 +58,7 @@ static ranked_row *shuffled_rows(const findings *found)
     for (int64_t row = 0; row < found->rows; row++) {
         int64_t place = (int64_t)(g_rand_double(random) * (double)(row + 1));
         order[row] = order[place];
-        order[place] = (ranked_row){row, urgency(found, row)};
+        order[place] = (ranked_row){(int32_t)row, urgency(found, row)};
     }
     return order;
 }
