@@ -85,10 +85,11 @@ static bool is_safe(tally t)
     return t.right >= 0.9 * t.changes && fabs(t.claimed - t.right) <= 0.05 * t.changes;
 }
 
-static tally mismatch_and_repair(samples *set, double ratio)
+/* Without an `audit`, one is fitted to the set. */
+static tally mismatch_and_repair(const corregen_audit *audit, samples *set, double ratio)
 {
     const int64_t *origin = mismatch_samples(set, ratio);
-    const corregen_results results = audited(set);
+    const corregen_results results = audit ? judged(audit, set) : audited(set);
     uint8_t *named = SCRATCH(uint8_t, set->rows);
     tally t = {0};
     int64_t named_twice = 0;
@@ -106,9 +107,9 @@ static tally mismatch_and_repair(samples *set, double ratio)
 }
 
 /* Returns the share of the moved rows that got their own partner back. */
-static double expect_safe_repair(samples *set, double ratio)
+static double expect_safe_repair(const corregen_audit *audit, samples *set, double ratio)
 {
-    const tally t = mismatch_and_repair(set, ratio);
+    const tally t = mismatch_and_repair(audit, set, ratio);
     ck_assert_msg(is_safe(t), "%g of %g are right, and %g claimed", t.right, t.changes, t.claimed);
     return t.right / (ratio * (double)set->rows);
 }
@@ -122,7 +123,8 @@ START_TEST(short_lists_of_changes_are_seldom_unsafe)
     shape.rows = 200;
     for (int draw = 0; draw < 120; draw++) {
         shape.noise = draw % 2 ? 1.45F : 1.6F;
-        const tally t = mismatch_and_repair(cohort_samples(shape, 1 + (uint64_t)draw / 2), 0.3);
+        const tally t =
+            mismatch_and_repair(NULL, cohort_samples(shape, 1 + (uint64_t)draw / 2), 0.3);
         lists += t.changes >= 10;
         unsafe += t.changes >= 10 && !is_safe(t);
     }
@@ -141,7 +143,7 @@ START_TEST(the_repair_speaks_only_as_far_as_it_knows)
     cohort shape = telling;
     shape.rows = 1500;
     shape.noise = cases[_i].noise;
-    const double mended = expect_safe_repair(cohort_samples(shape, 1), 0.3);
+    const double mended = expect_safe_repair(NULL, cohort_samples(shape, 1), 0.3);
     ck_assert_double_ge(mended, cases[_i].least_mended);
     ck_assert_double_le(mended, cases[_i].most_mended);
 }
@@ -150,8 +152,19 @@ END_TEST
 START_TEST(more_wrong_pairs_than_a_window_holds_are_mended)
 {
     cohort shape = telling;
+    shape.rows = 2000;
+    const corregen_audit *audit = fitted_audit(cohort_samples(shape, 2), NULL);
     shape.rows = 20000;
-    ck_assert_double_gt(expect_safe_repair(cohort_samples(shape, 1), 0.5), 0.9);
+    ck_assert_double_gt(expect_safe_repair(audit, cohort_samples(shape, 1), 0.5), 0.9);
+}
+END_TEST
+
+START_TEST(many_wrong_pairs_of_noisy_views_share_one_window)
+{
+    cohort shape = telling;
+    shape.rows = 20000;
+    shape.noise = 1;
+    ck_assert_double_gt(expect_safe_repair(NULL, cohort_samples(shape, 1), 0.5), 0.3);
 }
 END_TEST
 
@@ -203,6 +216,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, the_repair_speaks_only_as_far_as_it_knows, 0, 3);
     tcase_add_test(all, short_lists_of_changes_are_seldom_unsafe);
     tcase_add_test(all, more_wrong_pairs_than_a_window_holds_are_mended);
+    tcase_add_test(all, many_wrong_pairs_of_noisy_views_share_one_window);
     tcase_add_test(all, a_batch_that_is_all_shifted_is_put_right);
     tcase_add_test(all, the_view_at_fault_is_named);
     tcase_add_test(all, with_two_views_none_is_at_fault);

@@ -84,7 +84,8 @@ static double local_dimension(const search *s, int64_t owned)
     return fmax(1, fmin((double)s->columns, log(0.5) / log(cg_median(ratios, count))));
 }
 
-static corregen_status search_window(void *context, const cg_row_list window[2])
+static corregen_status search_window(void *context, const cg_device *device,
+                                     const cg_row_list window[2])
 {
     const search *s = context;
     const int64_t count = window[0].count;
@@ -94,7 +95,7 @@ static corregen_status search_window(void *context, const cg_row_list window[2])
         CG_TRY(read_side(s, side, &window[side]));
     const cg_search nearest = {
         {s->keys[1], window[1].count, s->columns + 1}, .wanted = 2, .scores = s->scores};
-    cg_find_neighbors(s->device, &nearest, s->keys[0], count, s->found);
+    cg_find_neighbors(device, &nearest, s->keys[0], count, s->found);
     for (int64_t i = 0; i < count; i++)
         s->suspects[i] = s->owners[window[1].rows[cg_max(0, s->found[2 * i])]];
     CG_TRY(cg_repair_read(s->repair, &s->profiles[0], s->suspects, count));
@@ -173,7 +174,7 @@ static corregen_status find_duplicates(search *s, cg_arena *arena)
         if (s->owners[row] >= 0 || is_left_over(r, row))
             cg_list_row(&lists[s->owners[row] >= 0], row, r->verdicts[row].regions[1], 0);
     s->owned = (double)lists[1].count;
-    CG_TRY(cg_visit_windows(s->device, lists, search_window, s));
+    CG_TRY(cg_visit_windows(s->device, lists, CG_WINDOW, search_window, s));
     convict(s, leftovers);
     return CORREGEN_OK;
 }

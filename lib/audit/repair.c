@@ -23,7 +23,8 @@ enum {
     EM_STEPS = 6,
     ROUNDS_PER_STEP = 6,
     MOST_TURNS = 6,
-    GIVEN = 0 /* a row's first edge is to its given partner */
+    WIDEST_WINDOW = 4, /* in multiples of the reference rows */
+    GIVEN = 0          /* a row's first edge is to its given partner */
 };
 
 #define SURE           0.99F /* a pair that is likelier than this takes no part */
@@ -61,6 +62,7 @@ typedef struct search {
     double pairs;
     double sharpness;
     cg_row_list lists[2];
+    int64_t window_size;
     const cg_row_list *window;
     cg_profiles profiles[2];
     cg_assignment assignment;
@@ -237,7 +239,25 @@ static void note_candidates(const search *s, int64_t i)
     }
 }
 
-static corregen_status solve_window(void *context, const cg_row_list window[2])
+static corregen_status find_edges(search *s, const cg_device *device)
+{
+    const cg_row_list *window = s->window;
+    const int64_t columns = s->profiles[1].key_columns;
+    const cg_search candidates = {{s->profiles[1].keys, window[1].count, columns},
+                                  .wanted = CG_EDGES - 1,
+                                  .scores = s->scores};
+    for (int64_t first = 0; first < window[0].count; first += CG_WINDOW) {
+        cg_find_neighbors(device, &candidates, s->profiles[0].keys + first * columns,
+                          cg_min(CG_WINDOW, window[0].count - first),
+                          s->found + first * candidates.wanted);
+        CG_TRY(cg_progress(device, 0, 1));
+    }
+    cg_parallel_ranges(device->threads, window[0].count, (int64_t)CG_EDGES * 200, weigh_edges, s);
+    return CORREGEN_OK;
+}
+
+static corregen_status solve_window(void *context, const cg_device *device,
+                                    const cg_row_list window[2])
 {
     search *s = context;
     s->window = window;
@@ -245,22 +265,18 @@ static corregen_status solve_window(void *context, const cg_row_list window[2])
         s->assignment.counts[side] = window[side].count;
         CG_TRY(
             cg_repair_read(s->repair, &s->profiles[side], window[side].rows, window[side].count));
+        CG_TRY(cg_progress(device, 0, 1));
     }
     if (window[1].count == 0)
         return CORREGEN_OK;
-    const cg_search candidates = {
-        {s->profiles[1].keys, window[1].count, s->profiles[1].key_columns},
-        .wanted = CG_EDGES - 1,
-        .scores = s->scores};
-    cg_find_neighbors(s->device, &candidates, s->profiles[0].keys, window[0].count, s->found);
-    cg_parallel_ranges(s->device->threads, window[0].count, (int64_t)CG_EDGES * 200, weigh_edges,
-                       s);
+    CG_TRY(find_edges(s, device));
     weigh_copies(s);
 
     double orphan = 0;
     for (int step = 0; step < EM_STEPS; step++) {
         orphan = set_weights(s, step == 0 ? PRIOR_ORPHAN_SHARE : estimate_orphan_share(s, orphan));
         cg_assignment_propagate(&s->assignment, ROUNDS_PER_STEP);
+        CG_TRY(cg_progress(device, 0, 1));
     }
     cg_assignment_weigh_trades(&s->assignment);
     for (int64_t i = 0; i < window[0].count; i++) {
@@ -294,23 +310,38 @@ static void list_open_rows(search *s, int turn)
             cg_list_row(&s->lists[1], row, r->verdicts[row].regions[1], turn);
 }
 
+static int64_t open_rows(const search *s)
+{
+    return cg_max(s->lists[0].count, s->lists[1].count);
+}
+
+/* Windows part many rows from their partners, so one that holds them all is worth its cost. */
+static int64_t window_size(const search *s)
+{
+    const int64_t widest = cg_max(CG_WINDOW, WIDEST_WINDOW * s->repair->audit->references);
+    return open_rows(s) <= widest ? cg_max(1, open_rows(s)) : CG_WINDOW;
+}
+
 static corregen_status open_search(search *s, cg_arena *arena)
 {
     const cg_repair *r = s->repair;
     const int64_t rows = r->reader->data->rows;
-    const int64_t capacity = cg_min(rows, CG_WINDOW);
     for (int64_t row = 0; row < rows; row++)
         s->pairs += cg_has_pair(r, row);
     s->pairs = fmax(s->pairs, 1);
+    for (int side = 0; side < 2; side++)
+        s->lists[side].rows = CG_NEW(arena, int64_t, rows);
+    CG_TRY(cg_arena_status(arena));
+    list_open_rows(s, 0);
+
+    const int64_t capacity = s->window_size = window_size(s);
     cg_assignment_allocate(&s->assignment, capacity, arena);
     s->ratios = CG_NEW_TABLE(arena, double, capacity, CG_EDGES);
     s->copies = CG_NEW(arena, double, capacity);
     s->found = CG_NEW_TABLE(arena, int32_t, capacity, CG_EDGES);
     s->scores = CG_NEW_TABLE(arena, float, cg_min(capacity, CG_BLOCK_ROWS), capacity);
-    for (int side = 0; side < 2; side++) {
-        s->lists[side].rows = CG_NEW(arena, int64_t, rows);
+    for (int side = 0; side < 2; side++)
         CG_TRY(cg_profiles_open(&s->profiles[side], r->matcher, side, capacity, arena));
-    }
     return CORREGEN_OK;
 }
 
@@ -323,12 +354,11 @@ static double safe_sharpness(const cg_repair *r)
 /* Where it takes several windows, the rows that are left over get further turns. */
 static corregen_status find_candidates(search *s)
 {
-    list_open_rows(s, 0);
     for (int turn = 1; turn <= MOST_TURNS; turn++) {
         const int64_t open = s->lists[0].count;
-        const bool whole = cg_max(open, s->lists[1].count) <= CG_WINDOW;
+        const bool whole = open_rows(s) <= s->window_size;
         s->sharpness = whole && turn == 1 ? safe_sharpness(s->repair) : 1;
-        CG_TRY(cg_visit_windows(s->device, s->lists, solve_window, s));
+        CG_TRY(cg_visit_windows(s->device, s->lists, s->window_size, solve_window, s));
         list_open_rows(s, turn);
         if (whole || (double)s->lists[0].count > (1 - LEAST_PROGRESS) * (double)open)
             break;

@@ -48,7 +48,7 @@ static part split_off_upper_half(part *whole)
     return upper;
 }
 
-corregen_status cg_visit_windows(const cg_device *device, const cg_row_list lists[2],
+corregen_status cg_visit_windows(const cg_device *device, const cg_row_list lists[2], int64_t size,
                                  cg_window_visitor *visit, void *context)
 {
     part waiting[ROW_BITS + REGION_BITS + 1] = {{{lists[0], lists[1]}, ROW_BITS + REGION_BITS - 1}};
@@ -56,7 +56,7 @@ corregen_status cg_visit_windows(const cg_device *device, const cg_row_list list
         qsort(lists[side].rows, (size_t)lists[side].count, sizeof(int64_t), by_value);
     for (int depth = 1; depth > 0;) {
         part p = waiting[--depth];
-        while (cg_max(p.lists[0].count, p.lists[1].count) > CG_WINDOW)
+        while (cg_max(p.lists[0].count, p.lists[1].count) > size)
             waiting[depth++] = split_off_upper_half(&p);
         if (p.lists[0].count == 0)
             continue;
@@ -65,8 +65,10 @@ corregen_status cg_visit_windows(const cg_device *device, const cg_row_list list
                 p.lists[side].rows[i] &= ((int64_t)1 << ROW_BITS) - 1;
             qsort(p.lists[side].rows, (size_t)p.lists[side].count, sizeof(int64_t), by_value);
         }
-        CG_TRY(cg_progress(device, p.lists[0].rows - lists[0].rows, lists[0].count));
-        CG_TRY(visit(context, p.lists));
+        const cg_device begun =
+            cg_device_in_part(device, p.lists[0].rows - lists[0].rows, lists[0].count);
+        CG_TRY(cg_progress(&begun, 0, 1));
+        CG_TRY(visit(context, &begun, p.lists));
     }
     return CORREGEN_OK;
 }

@@ -15,12 +15,13 @@ typedef struct cg_row_list {
 /* Each turn leads with other bits of the region, so that rows which were parted can meet. */
 void cg_list_row(cg_row_list *list, int64_t row, uint32_t region, int turn);
 
-/* Gets plain row numbers: from 1 to CG_WINDOW of the first list, and up to as many of the second.
- */
-typedef corregen_status cg_window_visitor(void *context, const cg_row_list window[2]);
+/* Gets plain row numbers: from 1 to `size` of the first list, and up to as many of the second. Its
+ * device reports the progress that was made before this window. */
+typedef corregen_status cg_window_visitor(void *context, const cg_device *device,
+                                          const cg_row_list window[2]);
 
 /* Uses up the lists. */
-corregen_status cg_visit_windows(const cg_device *device, const cg_row_list lists[2],
+corregen_status cg_visit_windows(const cg_device *device, const cg_row_list lists[2], int64_t size,
                                  cg_window_visitor *visit, void *context);
 
 #endif
