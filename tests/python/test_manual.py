@@ -7,7 +7,6 @@ import anndata
 import matplotlib
 import mudata
 import numpy as np
-import pandas
 import torch
 from samples import BUILD, TOP, frames
 
@@ -32,17 +31,15 @@ def test_the_manual(sample, tmp_path, monkeypatch):
     assert names["caption_tower"].weight.grad.abs().sum() > 0
 
 
-def test_the_audits_page_applies_the_partners(sample, tmp_path, monkeypatch):
+def test_the_tools_script_keeps_ids_as_text(sample, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     ids = [f"{row:03}" for row in range(len(sample.origin))]  # text that looks like a number
     a, b = (frame.set_axis(ids) for frame in frames(sample.views))
-    a.to_csv("view0.csv", index_label="id")
-    b[::-1].to_csv("view1.csv", index_label="id")
-    audit = "audit view0.csv view1.csv --threads 1 --quiet --out out"
+    a.to_csv("genotypes.csv", index_label="id")
+    b[::-1].to_csv("liver.csv", index_label="id")
+    audit = "audit genotypes.csv liver.csv --threads 1 --quiet --out mixups"
     subprocess.run([BUILD / "corregen", *audit.split()], check=True)
-    names = {"pandas": pandas}
-    exec(
-        re.findall(r"```python\n(.*?)```", (TOP / "docs/audit.md").read_text(), re.DOTALL)[0], names
-    )
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", (TOP / "docs/tool.md").read_text(), re.DOTALL)[1], names)
     assert list(names["repaired"].index) == ids
     assert np.allclose(names["repaired"], sample.views[1][np.argsort(sample.origin)])
