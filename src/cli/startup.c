@@ -1,26 +1,17 @@
-/* As it loads, OpenBLAS starts a thread for each core, and each maps 128 MB. Under `ulimit -v` that
- * takes the room that the fit needs, and a thread that finds none keeps the process from ending.
- * The tool does not need those threads, so under such a limit OpenBLAS is shown one core. Setting
- * OPENBLAS_NUM_THREADS here would not work: libc resets the environment after this runs. */
+/* As it loads, OpenBLAS starts a thread for each core. Each spins for a tenth of a second and maps
+ * 128 MB; under `ulimit -v`, one that finds no room keeps the process from ending. The library has
+ * threads of its own, so OpenBLAS is shown one core. Setting OPENBLAS_NUM_THREADS here would not
+ * work: libc resets the environment after this runs. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_setaffinity */
 
 #include <sched.h>
 #include <stdbool.h>
-#include <sys/resource.h>
 
 static cpu_set_t all_cores;
 static bool narrowed;
 
-static bool is_limited(int resource)
-{
-    struct rlimit limit;
-    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
-
 static void narrow_to_one_core(void)
 {
-    if (!is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA))
-        return;
     cpu_set_t this_core;
     CPU_ZERO(&this_core);
     CPU_SET(sched_getcpu(), &this_core);
