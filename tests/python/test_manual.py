@@ -25,8 +25,10 @@ def test_the_manual(sample, tmp_path, monkeypatch):
         "image_batch": torch.tensor(images),
         "caption_batch": torch.tensor(captions),
     }
-    for code in re.findall(r"```python\n(.*?)```", (TOP / "docs/python.md").read_text(), re.DOTALL):
-        exec(code, names)
+    for page in ["docs/python.md", "README.md"]:
+        for code in re.findall(r"```python\n(.*?)```", (TOP / page).read_text(), re.DOTALL):
+            exec(code, names)
+    assert len(set(names["clusters"])) == 3
     assert names["mdata"].obs["corregen"].nunique() == 3
     assert names["caption_tower"].weight.grad.abs().sum() > 0
 
