@@ -23,6 +23,7 @@ enum {
     EM_STEPS = 6,
     ROUNDS_PER_STEP = 6,
     MOST_TURNS = 6,
+    SLICE_ROWS = 2048, /* of a window, between two reports to the watcher */
     WIDEST_WINDOW = 4, /* in multiples of the reference rows */
     GIVEN = 0          /* a row's first edge is to its given partner */
 };
@@ -64,6 +65,7 @@ typedef struct search {
     cg_row_list lists[2];
     int64_t window_size;
     const cg_row_list *window;
+    int64_t slice; /* its first row in the window */
     cg_profiles profiles[2];
     cg_assignment assignment;
     double *ratios; /* of each edge: its weight, but for the orphans' share */
@@ -137,7 +139,7 @@ static void weigh_edges(void *context, int64_t begin, int64_t end, int part)
 {
     (void)part;
     const search *s = context;
-    for (int64_t i = begin; i < end; i++) {
+    for (int64_t i = s->slice + begin; i < s->slice + end; i++) {
         const int64_t row = s->window[0].rows[i];
         const int32_t given = place_in(&s->window[1], row);
         for (int k = 0; k < CG_EDGES; k++) {
@@ -246,13 +248,13 @@ static corregen_status find_edges(search *s, const cg_device *device)
     const cg_search candidates = {{s->profiles[1].keys, window[1].count, columns},
                                   .wanted = CG_EDGES - 1,
                                   .scores = s->scores};
-    for (int64_t first = 0; first < window[0].count; first += CG_WINDOW) {
-        cg_find_neighbors(device, &candidates, s->profiles[0].keys + first * columns,
-                          cg_min(CG_WINDOW, window[0].count - first),
-                          s->found + first * candidates.wanted);
+    for (s->slice = 0; s->slice < window[0].count; s->slice += SLICE_ROWS) {
+        const int64_t rows = cg_min(SLICE_ROWS, window[0].count - s->slice);
+        cg_find_neighbors(device, &candidates, s->profiles[0].keys + s->slice * columns, rows,
+                          s->found + s->slice * candidates.wanted);
+        cg_parallel_ranges(device->threads, rows, (int64_t)CG_EDGES * 200, weigh_edges, s);
         CG_TRY(cg_progress(device, 0, 1));
     }
-    cg_parallel_ranges(device->threads, window[0].count, (int64_t)CG_EDGES * 200, weigh_edges, s);
     return CORREGEN_OK;
 }
 
