@@ -34,7 +34,7 @@ system_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 OPENBLAS_CFLAGS ?= $(call system_cflags,openblas)
 OPENBLAS_LIBS ?= $(shell $(PKG_CONFIG) --libs openblas)
 
-LIB_SOURCES := $(wildcard lib/*/*.c)
+LIB_SOURCES := $(wildcard lib/*/*.c lib/audit/*/*.c)
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 LIB_CFLAGS = -Ilib -fPIC -fvisibility=hidden -pthread -fopenmp-simd -fno-math-errno $(OPENBLAS_CFLAGS)
 LIB_LIBS = $(OPENBLAS_LIBS) -pthread -ldl -lm

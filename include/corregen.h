@@ -252,6 +252,24 @@ typedef struct corregen_watcher {
 CORREGEN_API corregen_status corregen_settings_watch(corregen_settings *settings,
                                                      const corregen_watcher *watcher);
 
+/* The host's own evidence about pairs, such as a cross-encoder or the gap between two timestamps.
+ * The audit learns how far to believe it, beside what it reads from the views. */
+typedef struct corregen_scorer {
+    size_t size;
+    void *user;
+    /* How well row rows[k] of view 0 fits row other_rows[k] of `view`, in the data of the call.
+     * Higher is better, on any scale that stays the same from call to call. It must be finite, and
+     * must not have been learned from the given pairs. */
+    corregen_status (*score)(void *user, int32_t view, const int64_t *rows,
+                             const int64_t *other_rows, int64_t count, float *scores);
+} corregen_scorer;
+
+/* Every call that audits with these settings, or a copy, asks the scorer too. It is copied; NULL
+ * removes it. Models and audits keep its weight but not the scorer, so give it again to judge other
+ * rows by it. A group of processes cannot have one. */
+CORREGEN_API corregen_status corregen_settings_score_with(corregen_settings *settings,
+                                                          const corregen_scorer *scorer);
+
 typedef enum corregen_setting_type {
     CORREGEN_SETTING_INTEGER = 0,
     CORREGEN_SETTING_REAL = 1,
@@ -284,12 +302,46 @@ typedef enum corregen_finding {
     CORREGEN_PAIR_DUPLICATE = 2,  /* this view's row is a second measurement of another sample */
     CORREGEN_PAIR_WRONG = 3,      /* wrong, and no partner can be named */
     CORREGEN_PAIR_UNFAMILIAR = 4, /* a row is unlike anything learned from; the pair stands */
-    CORREGEN_PAIR_UNSURE = 5,     /* the views say too little about it; the pair stands */
+    CORREGEN_PAIR_UNSURE = 5,     /* it is neither confirmed nor accused; the pair stands */
     CORREGEN_PAIR_ABSENT = 6      /* a row of the pair is missing */
 } corregen_finding;
 
 /* Such as "moved"; NULL for any other number. */
 CORREGEN_API const char *corregen_finding_name(int32_t finding);
+
+/* Why a pair is wrong or absent, where that is known. */
+typedef enum corregen_cause {
+    CORREGEN_CAUSE_UNKNOWN = 0,
+    CORREGEN_CAUSE_SWAP = 1,    /* two rows changed places */
+    CORREGEN_CAUSE_CYCLE = 2,   /* three or more did */
+    CORREGEN_CAUSE_SLIP = 3,    /* a run of rows is off by one offset */
+    CORREGEN_CAUSE_COPY = 4,    /* the row repeats another sample's */
+    CORREGEN_CAUSE_MIXTURE = 5, /* the row is partly another sample's */
+    CORREGEN_CAUSE_PLACEHOLDER =
+        6 /* many unrelated samples share the row, so it counts as absent */
+} corregen_cause;
+
+/* Such as "swap"; "" for an unknown cause, and NULL for any other number. */
+CORREGEN_API const char *corregen_cause_name(int32_t cause);
+
+/* What a view says about view 0. */
+typedef enum corregen_link {
+    CORREGEN_LINK_NONE = 0,   /* nothing: they are unrelated, or in another order */
+    CORREGEN_LINK_GROUPS = 1, /* what kind of sample a row is, so swaps within a kind go unseen */
+    CORREGEN_LINK_ROWS = 2    /* enough to tell similar samples apart */
+} corregen_link;
+
+/* Such as "rows"; NULL for any other number. */
+CORREGEN_API const char *corregen_link_name(int32_t link);
+
+/* Each row i of view 0 from `first_row` to `last_row` belongs with row i + `offset` of `view`. */
+typedef struct corregen_slip {
+    size_t size;
+    int64_t first_row;
+    int64_t last_row;
+    int64_t offset;
+    int32_t view;
+} corregen_slip;
 
 /* Where results go. Each pointer may be NULL, and what is not asked for is not computed. */
 typedef struct corregen_results {
@@ -323,10 +375,26 @@ typedef struct corregen_results {
     int64_t *partner;
     float *partner_probability; /* that `partner` is right; NaN where it is -1 */
     int32_t *finding;           /* a corregen_finding */
-    /* One for each row: with three or more views, the one that disagrees with the rest; else -1. */
+    /* One for each row: with three or more views and a pair that is found wrong, the view that
+     * disagrees with the rest; else -1. */
     int32_t *at_fault;
-    /* Views x 2: the ends of a 90% interval around each mismatch rate. */
+    /* Views x 2: the ends of a 90% interval around each mismatch rate; 0 and 1 without a link. */
     double *mismatch_interval;
+
+    /* Rows x views like the repair, with -1, NaN or an unknown cause where there is none. */
+    int32_t *cause;        /* a corregen_cause */
+    int64_t *related;      /* the other sample of a swap, a copy or a mixture */
+    int64_t *change_group; /* changes that hold only together share a number, counted from 0 */
+    int64_t *runner_up;    /* the likeliest partner after `best_partner` */
+    float *runner_up_probability;
+
+    /* One for each view; rows and 1 for view 0. */
+    int32_t *link; /* a corregen_link */
+    double
+        *similar_swap_recall; /* the share of swaps between similar samples that would be found */
+
+    /* Gets `user` and each slipped run, by rising view and row. */
+    corregen_status (*take_slip)(void *user, const corregen_slip *slip);
 } corregen_results;
 
 /* Trains on the views and clusters their rows. `clusters` is the cluster count, or 0 to follow the
@@ -346,8 +414,8 @@ CORREGEN_API corregen_status corregen_fit(const corregen_matrix *const *views, i
 typedef struct corregen_audit corregen_audit;
 
 /* Learns how the views go together, and judges the pairs of `data`. Reads seed, reference_rows,
- * preprocess and empty_rows; the last two are `auto`'s unless the host has set them or given a
- * preset. `results` and `audit` may each be NULL. */
+ * shared_space, preprocess, empty_rows and placeholders; the last three are `auto`'s unless the
+ * host has set them or given a preset. `results` and `audit` may each be NULL. */
 CORREGEN_API corregen_status corregen_audit_fit(const corregen_data *data,
                                                 const corregen_settings *settings,
                                                 const corregen_allocator *allocator,
@@ -366,7 +434,7 @@ CORREGEN_API corregen_status corregen_audit_judge(const corregen_audit *audit,
 
 /* How well each of the raw `rows` of one view fits each of `other_rows` of another: the log of
  * how much likelier the two are as a pair than as strangers. `scores` is rows x other rows, with
- * NaN for an absent row. If neither view is 0, each call first learns how the two go together. */
+ * NaN for an absent row. If neither view is 0, the score is coarser: that of one Gaussian. */
 CORREGEN_API corregen_status corregen_audit_score(const corregen_audit *audit, int32_t view,
                                                   const corregen_matrix *rows, int32_t other_view,
                                                   const corregen_matrix *other_rows,
@@ -540,6 +608,13 @@ CORREGEN_API corregen_status corregen_trainer_run(corregen_trainer *trainer);
  * its own rows. */
 CORREGEN_API corregen_status corregen_trainer_next_rows(corregen_trainer *trainer,
                                                         const int64_t **rows, int64_t *count);
+
+/* The rows of `view` that go with these rows of view 0: with pair_trust=audit the partners that
+ * the audit recovered, and else the same. A pair counts only where both of its rows are in the
+ * batches. */
+CORREGEN_API corregen_status corregen_trainer_partners(const corregen_trainer *trainer,
+                                                       int32_t view, const int64_t *rows,
+                                                       int64_t count, int64_t *partners);
 
 /* A step is an E-step and then an M-step; an M-step is backward and then update. `batches` has one
  * entry for each view. A step allocates nothing, and one that fails leaves the parameters of the

@@ -226,7 +226,11 @@ public:
     explicit Settings(const corregen_settings *original)
         : handle_(make<corregen_settings>(corregen_settings_copy, original, nullptr))
     {}
-    Settings(const Settings &other) : Settings(other.get()) { watcher_ = other.watcher_; }
+    Settings(const Settings &other) : Settings(other.get())
+    {
+        watcher_ = other.watcher_;
+        scorer_ = other.scorer_;
+    }
     Settings(Settings &&) noexcept = default;
     Settings &operator=(const Settings &other) { return *this = Settings(other); }
     Settings &operator=(Settings &&) noexcept = default;
@@ -262,6 +266,23 @@ public:
         return checked(corregen_settings_watch(get(), &watcher));
     }
 
+    // `float score(int32_t view, int64_t row, int64_t other_row)`. Copies of the settings share it.
+    template <class Score> Settings &score_with(Score score)
+    {
+        scorer_ = std::make_shared<Score>(std::move(score));
+        corregen_scorer scorer = CORREGEN_INIT(scorer);
+        scorer.user = scorer_.get();
+        scorer.score = [](void *user, int32_t view, const int64_t *rows, const int64_t *others,
+                          int64_t count, float *scores) {
+            return detail::guard([&] {
+                for (int64_t k = 0; k < count; k++)
+                    scores[k] = float((*static_cast<Score *>(user))(view, rows[k], others[k]));
+                return CORREGEN_OK;
+            });
+        };
+        return checked(corregen_settings_score_with(get(), &scorer));
+    }
+
     std::string text(const std::string &key) const
     {
         char value[CORREGEN_SETTING_CAPACITY];
@@ -278,7 +299,7 @@ private:
     }
 
     Owned<corregen_settings> handle_;
-    std::shared_ptr<void> watcher_;
+    std::shared_ptr<void> watcher_, scorer_;
 };
 
 // Which results to compute, joined by |.
@@ -293,12 +314,15 @@ struct Results {
     std::vector<int32_t> cluster;
     std::vector<float> confidence;
 
-    std::vector<float> match_probability, unalignable, partner_probability; // rows x views
-    std::vector<int64_t> best_partner, partner;                             // rows x views
-    std::vector<int32_t> finding;                                           // rows x views
-    std::vector<int32_t> at_fault;
-    std::vector<double> mismatch_rate, mismatch_interval;
+    // Rows x views.
+    std::vector<float> match_probability, unalignable, partner_probability, runner_up_probability;
+    std::vector<int64_t> best_partner, partner, related, change_group, runner_up;
+    std::vector<int32_t> finding, cause;
+
+    std::vector<int32_t> at_fault, link;
+    std::vector<double> mismatch_rate, mismatch_interval, similar_swap_recall;
     std::vector<uint8_t> mismatch_rate_reliable;
+    std::vector<corregen_slip> slips;
 
     std::vector<float> embedding; // rows x embedding_columns
     int64_t embedding_columns = 0;
@@ -328,7 +352,21 @@ template <class Call> Results collect(int64_t rows, size_t views, unsigned want,
     c.mismatch_rate = room(PAIRS, r.mismatch_rate, views);
     c.mismatch_interval = room(PAIRS, r.mismatch_interval, 2 * views);
     c.mismatch_rate_reliable = room(PAIRS, r.mismatch_rate_reliable, views);
+    c.cause = room(PAIRS, r.cause, height * views);
+    c.related = room(PAIRS, r.related, height * views);
+    c.change_group = room(PAIRS, r.change_group, height * views);
+    c.runner_up = room(PAIRS, r.runner_up, height * views);
+    c.runner_up_probability = room(PAIRS, r.runner_up_probability, height * views);
+    c.link = room(PAIRS, r.link, views);
+    c.similar_swap_recall = room(PAIRS, r.similar_swap_recall, views);
     c.user = &r;
+    if (want & PAIRS)
+        c.take_slip = [](void *user, const corregen_slip *slip) {
+            return guard([&] {
+                static_cast<Results *>(user)->slips.push_back(*slip);
+                return CORREGEN_OK;
+            });
+        };
     if (want & EMBEDDING)
         c.take_embedding = [](void *user, int64_t, int64_t count, int64_t width,
                               const float *block) {

@@ -110,8 +110,7 @@ START_TEST(a_moved_row_is_its_best_partner)
 }
 END_TEST
 
-/* More free rows than one window holds. */
-START_TEST(partners_across_windows_have_the_right_class)
+START_TEST(guesses_among_many_rows_have_the_right_class)
 {
     const int64_t rows = 12000;
     samples *set = linked_samples(rows, CLASSES, 2);
@@ -203,7 +202,7 @@ Suite *test_suite(void)
     tcase_add_test(findings, wrong_pairs_and_their_rate_are_found);
     tcase_add_test(findings, a_clean_model_audits_mismatched_new_rows);
     tcase_add_test(findings, a_moved_row_is_its_best_partner);
-    tcase_add_test(findings, partners_across_windows_have_the_right_class);
+    tcase_add_test(findings, guesses_among_many_rows_have_the_right_class);
     tcase_add_test(findings, rows_without_a_counterpart_stand_out_from_swapped_ones);
     tcase_add_test(findings, pairs_across_classes_are_wrong_where_only_the_class_is_shared);
     TCase *limits = add_case(suite, "limits");

@@ -58,10 +58,12 @@ START_TEST(a_model_audits_as_the_handle_does)
 {
     samples *set = cohort_samples(telling, 1);
     mismatch_samples(set, 0.2);
-    const corregen_results alone = audited(set);
+    const char *const choices = _i == 0 ? "" : "reference_rows=160";
+    const corregen_results alone = audited_with(set, settings_for(AUTO_KERNELS, choices));
+    corregen_settings *settings = settings_for(AUTO_KERNELS, "epochs=0 kmeans_starts=1");
+    assign(settings, choices);
     const corregen_results in_model = pair_results(set);
-    ASSERT_OK(corregen_fit(set->views, 2, 2, settings_for(AUTO_KERNELS, "epochs=0 kmeans_starts=1"),
-                           NULL, &in_model, NULL));
+    ASSERT_OK(corregen_fit(set->views, 2, 2, settings, NULL, &in_model, NULL));
     expect_same_results(&in_model, &alone, set->rows);
 }
 END_TEST
@@ -110,6 +112,8 @@ START_TEST(bad_requests_are_refused)
     ASSERT_FAILS(corregen_audit_score(audit, 1, set->views[1], 1, set->views[1], NULL, &score),
                  CORREGEN_ERROR_ARGUMENT, "itself");
     ck_assert_ptr_null(corregen_finding_name(CORREGEN_PAIR_ABSENT + 1));
+    ck_assert_ptr_null(corregen_cause_name(CORREGEN_CAUSE_PLACEHOLDER + 1));
+    ck_assert_ptr_null(corregen_link_name(-1));
 }
 END_TEST
 
@@ -189,14 +193,14 @@ START_TEST(pairs_stand_against_a_view_of_noise)
     set->matrices[_i].values = random_floats(set->rows * set->columns[_i], 9);
     const corregen_results results = audited(set);
     ck_assert_int_eq(count_findings(&results, set, CORREGEN_PAIR_UNSURE), set->rows);
-    ck_assert(!results.mismatch_rate_reliable[1] && results.mismatch_interval[3] > 0.5);
-    ck_assert_double_lt(results.mismatch_rate[1], 0.1);
+    ck_assert(!results.mismatch_rate_reliable[1] && results.link[1] == CORREGEN_LINK_NONE);
+    ck_assert(results.mismatch_interval[2] == 0 && results.mismatch_interval[3] == 1);
     for (int64_t i = 0; i < set->rows; i++)
-        ck_assert(results.partner[2 * i + 1] == i && results.match_probability[2 * i + 1] > 0.8F);
+        ck_assert(results.partner[2 * i + 1] == i && results.match_probability[2 * i + 1] == 0.5F);
 }
 END_TEST
 
-/* The views' centres are unrelated, and outnumber the landmarks. */
+/* The views' centres are unrelated, and outnumber the prototypes. */
 START_TEST(many_small_clusters_do_not_swell_the_rate)
 {
     const int64_t clusters = 1000;
@@ -238,7 +242,7 @@ Suite *test_suite(void)
     TCase *calls = add_case(suite, "calls");
     tcase_add_test(calls, a_saved_audit_judges_as_the_fit_did);
     tcase_add_test(calls, a_preset_fixes_the_preprocessing);
-    tcase_add_test(calls, a_model_audits_as_the_handle_does);
+    tcase_add_loop_test(calls, a_model_audits_as_the_handle_does, 0, 2);
     tcase_add_loop_test(calls, any_two_views_are_scored, 0, 6);
     tcase_add_test(calls, bad_requests_are_refused);
     TCase *verdicts = add_case(suite, "verdicts");

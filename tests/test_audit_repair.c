@@ -5,7 +5,6 @@
 #include "support/settings.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 static const cohort telling = {.views = 2, .rows = 300, .columns = 30, .traits = 12, .noise = 0.4F};
 static const cohort wide = {.views = 2, .rows = 60, .columns = 900, .traits = 12, .noise = 1.5F};
@@ -19,6 +18,14 @@ static void expect_pair(const corregen_results *results, int64_t row, corregen_f
     ck_assert((results->match_probability[2 * row + 1] < 0.5F) == (partner != row));
     const float probability = results->partner_probability[2 * row + 1];
     ck_assert(partner < 0 ? isnan(probability) : probability > 0.9F);
+}
+
+static void expect_cause(const corregen_results *results, int64_t row, corregen_cause cause,
+                         int64_t related)
+{
+    ck_assert_str_eq(corregen_cause_name(results->cause[2 * row + 1]),
+                     corregen_cause_name((int32_t)cause));
+    ck_assert_int_eq(results->related[2 * row + 1], related);
 }
 
 static void expect_rotated(const corregen_results *results, const int64_t *cycle, int count)
@@ -54,7 +61,54 @@ START_TEST(every_kind_of_mix_up_is_told_apart)
     expect_pair(&results, 60, CORREGEN_PAIR_DUPLICATE, -1);
     expect_pair(&results, 70, CORREGEN_PAIR_RIGHT, 70);
     expect_pair(&results, 80, CORREGEN_PAIR_WRONG, -1);
-    ck_assert_int_eq(count_findings(&results, set, CORREGEN_PAIR_RIGHT), set->rows - 15);
+    ck_assert_int_eq(count_findings(&results, set, CORREGEN_PAIR_RIGHT) +
+                         count_findings(&results, set, CORREGEN_PAIR_UNFAMILIAR),
+                     set->rows - 15);
+    expect_cause(&results, 3, CORREGEN_CAUSE_SWAP, 9);
+    expect_cause(&results, 25, CORREGEN_CAUSE_CYCLE, -1);
+    expect_cause(&results, 43, CORREGEN_CAUSE_SLIP, -1);
+    expect_cause(&results, 60, CORREGEN_CAUSE_COPY, 70);
+    expect_cause(&results, 80, CORREGEN_CAUSE_UNKNOWN, -1);
+    /* The swap, the cycle and the slip, with the row that lost its partner to it. */
+    const int64_t members[][2] = {{3, 0}, {9, 0}, {20, 1}, {35, 1}, {40, 2}, {46, 2}, {70, -1}};
+    for (int k = 0; k < COUNT_OF(members); k++)
+        ck_assert_int_eq(results.change_group[2 * members[k][0] + 1], members[k][1]);
+}
+END_TEST
+
+START_TEST(samples_that_are_half_another_are_mixtures)
+{
+    const int64_t mixed[][2] = {{5, 6}, {20, 70}, {60, 90}};
+    samples *set = cohort_samples(telling, 1);
+    for (int k = 0; k < COUNT_OF(mixed); k++)
+        for (int64_t column = 0; column < telling.columns; column++) {
+            float *cell = sample_row(set, 1, mixed[k][0]) + column;
+            *cell = (*cell + sample_row(set, 1, mixed[k][1])[column]) / 2;
+        }
+    const corregen_results results = audited(set);
+    for (int k = 0; k < COUNT_OF(mixed); k++) {
+        expect_pair(&results, mixed[k][0], CORREGEN_PAIR_WRONG, -1);
+        expect_cause(&results, mixed[k][0], CORREGEN_CAUSE_MIXTURE, mixed[k][1]);
+    }
+    ck_assert_int_eq(count_findings(&results, set, CORREGEN_PAIR_RIGHT), set->rows - 3);
+}
+END_TEST
+
+/* Samples 3 and 4 are twins whose rows have both gone elsewhere, so neither can be told its own. */
+START_TEST(twins_name_each_other_s_rows_as_runners_up)
+{
+    samples *set = cohort_samples(telling, 1);
+    for (int32_t view = 0; view < 2; view++)
+        copy_row(set, view, 4, set, 3);
+    rotate_rows(set, 1, (const int64_t[]){3, 100}, 2);
+    rotate_rows(set, 1, (const int64_t[]){4, 200}, 2);
+    const corregen_results results = audited(set);
+    for (int64_t row = 3; row <= 4; row++) {
+        const int64_t at = 2 * row + 1;
+        ck_assert_int_eq(results.best_partner[at] * results.runner_up[at], (int64_t)100 * 200);
+        ck_assert_float_eq_tol(results.runner_up_probability[at], 0.5F, 0.15F);
+        expect_pair(&results, row, CORREGEN_PAIR_WRONG, -1);
+    }
 }
 END_TEST
 
@@ -74,44 +128,12 @@ START_TEST(one_swap_in_a_small_wide_cohort_is_undone)
 }
 END_TEST
 
-typedef struct tally {
-    double changes;
-    double right;
-    double claimed;
-} tally;
-
-static bool is_safe(tally t)
-{
-    return t.right >= 0.9 * t.changes && fabs(t.claimed - t.right) <= 0.05 * t.changes;
-}
-
 /* Without an `audit`, one is fitted to the set. */
-static tally mismatch_and_repair(const corregen_audit *audit, samples *set, double ratio)
+static double expect_safe_repair(const corregen_audit *audit, samples *set, double ratio)
 {
     const int64_t *origin = mismatch_samples(set, ratio);
     const corregen_results results = audit ? judged(audit, set) : audited(set);
-    uint8_t *named = SCRATCH(uint8_t, set->rows);
-    tally t = {0};
-    int64_t named_twice = 0;
-    for (int64_t i = 0; i < set->rows; i++) {
-        const int64_t partner = results.partner[2 * i + 1];
-        named_twice += partner >= 0 && named[partner]++;
-        if (partner < 0 || partner == i)
-            continue;
-        t.changes++;
-        t.right += origin[partner] == i;
-        t.claimed += results.partner_probability[2 * i + 1];
-    }
-    ck_assert_int_eq(named_twice, 0);
-    return t;
-}
-
-/* Returns the share of the moved rows that got their own partner back. */
-static double expect_safe_repair(const corregen_audit *audit, samples *set, double ratio)
-{
-    const tally t = mismatch_and_repair(audit, set, ratio);
-    ck_assert_msg(is_safe(t), "%g of %g are right, and %g claimed", t.right, t.changes, t.claimed);
-    return t.right / (ratio * (double)set->rows);
+    return safely_mended(&results, set, origin);
 }
 
 /* In a few dozen changes, two or three errors are too many, and chance alone can bring them. */
@@ -123,13 +145,15 @@ START_TEST(short_lists_of_changes_are_seldom_unsafe)
     shape.rows = 200;
     for (int draw = 0; draw < 120; draw++) {
         shape.noise = draw % 2 ? 1.45F : 1.6F;
-        const tally t =
-            mismatch_and_repair(NULL, cohort_samples(shape, 1 + (uint64_t)draw / 2), 0.3);
+        samples *set = cohort_samples(shape, 1 + (uint64_t)draw / 2);
+        const int64_t *origin = mismatch_samples(set, 0.3);
+        const corregen_results results = audited(set);
+        const repair_tally t = tally_repair(&results, set, origin);
         lists += t.changes >= 10;
         unsafe += t.changes >= 10 && !is_safe(t);
     }
     ck_assert_int_ge(lists, 30);
-    ck_assert_int_le(unsafe, 8);
+    ck_assert_int_le(unsafe, lists / 6);
 }
 END_TEST
 
@@ -149,7 +173,7 @@ START_TEST(the_repair_speaks_only_as_far_as_it_knows)
 }
 END_TEST
 
-START_TEST(more_wrong_pairs_than_a_window_holds_are_mended)
+START_TEST(many_wrong_pairs_among_new_rows_are_mended)
 {
     cohort shape = telling;
     shape.rows = 2000;
@@ -159,7 +183,7 @@ START_TEST(more_wrong_pairs_than_a_window_holds_are_mended)
 }
 END_TEST
 
-START_TEST(many_wrong_pairs_of_noisy_views_share_one_window)
+START_TEST(many_wrong_pairs_of_noisy_views_are_mended)
 {
     cohort shape = telling;
     shape.rows = 20000;
@@ -212,11 +236,13 @@ Suite *test_suite(void)
     Suite *suite = suite_create("audit_repair");
     TCase *all = add_case(suite, "all");
     tcase_add_loop_test(all, every_kind_of_mix_up_is_told_apart, 0, 2);
+    tcase_add_test(all, samples_that_are_half_another_are_mixtures);
+    tcase_add_test(all, twins_name_each_other_s_rows_as_runners_up);
     tcase_add_loop_test(all, one_swap_in_a_small_wide_cohort_is_undone, 0, 3);
     tcase_add_loop_test(all, the_repair_speaks_only_as_far_as_it_knows, 0, 3);
     tcase_add_test(all, short_lists_of_changes_are_seldom_unsafe);
-    tcase_add_test(all, more_wrong_pairs_than_a_window_holds_are_mended);
-    tcase_add_test(all, many_wrong_pairs_of_noisy_views_share_one_window);
+    tcase_add_test(all, many_wrong_pairs_among_new_rows_are_mended);
+    tcase_add_test(all, many_wrong_pairs_of_noisy_views_are_mended);
     tcase_add_test(all, a_batch_that_is_all_shifted_is_put_right);
     tcase_add_test(all, the_view_at_fault_is_named);
     tcase_add_test(all, with_two_views_none_is_at_fault);

@@ -151,7 +151,7 @@ START_TEST(one_useful_column_does_not_drag_a_good_view_down)
 }
 END_TEST
 
-static const int64_t cohort_sizes[] = {40, 200};
+static const int64_t cohort_sizes[] = {60, 200};
 
 /* The views share nothing but the class, so the audit's interval reaches down to 0. */
 START_TEST(a_wrong_pair_takes_the_cluster_of_view_0)

@@ -1,5 +1,5 @@
 /* The neighbour search, against sorting every distance. */
-#include "cluster/neighbors.h"
+#include "index/index.h"
 #include "kernels/rows.h"
 #include "support/owned.h"
 #include "support/samples.h"
@@ -126,6 +126,12 @@ START_TEST(bad_input_is_named)
 }
 END_TEST
 
+static void search_index(const cg_index *index, const cg_device *device, cg_points queries,
+                         cg_neighbors neighbors)
+{
+    ASSERT_OK(cg_index_search(index, device, &queries, neighbors, &(cg_arena){0}));
+}
+
 START_TEST(only_tagged_candidates_count)
 {
     float values[POINTS];
@@ -135,9 +141,9 @@ START_TEST(only_tagged_candidates_count)
         tags[j] = j % 100 == 0 ? 3 : 1;
     }
     const cg_device device = {.kernels = cg_best_kernels(), .threads = 1};
-    const cg_search tagged = {{values, POINTS, 1}, tags, 2, 5, zeros((int64_t)2 * POINTS)};
     int32_t found[10];
-    cg_find_neighbors(&device, &tagged, (const float[]){1, -1}, 2, found);
+    search_index(&(cg_index){{values, POINTS, 1}, .tags = tags, .required = 2}, &device,
+                 (cg_points){(const float[]){1, -1}, 2, 1}, (cg_neighbors){5, found, NULL});
     const int32_t expected[] = {300, 200, 100, 0, -1, 0, 100, 200, 300, -1};
     ASSERT_SAME_BITS(found, expected, 10);
 }
@@ -153,14 +159,39 @@ START_TEST(both_searches_agree_on_many_candidates)
     const corregen_matrix *raw = matrix_of(COPY_OF(points, count * COLUMNS), count, COLUMNS);
     cg_unit_rows(device.kernels, points, count, COLUMNS, points, NULL);
     const int64_t queries = CG_BLOCK_ROWS + 9;
-    const cg_search chunked = {
-        {points, count, COLUMNS}, .wanted = wanted[_i], .scores = zeros(CG_BLOCK_ROWS * count)};
     int32_t *found = SCRATCH(int32_t, queries * wanted[_i]);
-    cg_find_neighbors(&device, &chunked, points, queries, found);
+    search_index(&(cg_index){.points = {points, count, COLUMNS}}, &device,
+                 (cg_points){points, queries, COLUMNS}, (cg_neighbors){wanted[_i], found, NULL});
     const answers whole =
         search(raw, matrix_of(raw->values, queries, COLUMNS), wanted[_i], CORREGEN_COSINE, NULL);
     for (int64_t i = 0; i < queries * wanted[_i]; i++)
         ck_assert_int_eq(found[i], whole.neighbors[i]);
+}
+END_TEST
+
+START_TEST(the_approximate_index_finds_nearly_all_that_the_exact_one_does)
+{
+    const int64_t count = 50000;
+    const int64_t wanted = 5;
+    const cg_device device = {.kernels = cg_best_kernels(), .threads = 2};
+    const cg_points queries = {random_floats((int64_t)2500 * 12, 2), 2500, 12};
+    const cg_neighbors exact = {wanted, SCRATCH(int32_t, queries.rows * wanted),
+                                zeros(queries.rows * wanted)};
+    const cg_neighbors near = {wanted, SCRATCH(int32_t, queries.rows * wanted),
+                               zeros(queries.rows * wanted)};
+    cg_arena arena = {0};
+    cg_index index;
+    ASSERT_OK(cg_index_by_distance(&index, device.kernels,
+                                   (cg_points){random_floats(count * 12, 1), count, 12}, &arena));
+    search_index(&index, &device, queries, exact);
+    ASSERT_OK(cg_index_bound_search(&index, &device, &arena));
+    ck_assert_ptr_nonnull(index.cells);
+    search_index(&index, &device, queries, near);
+    cg_arena_free(&arena);
+    int64_t same = 0;
+    for (int64_t i = 0; i < queries.rows * wanted; i++)
+        same += near.found[i] == exact.found[i] && near.scores[i] == exact.scores[i];
+    ck_assert_int_gt(same, queries.rows * wanted * 98 / 100);
 }
 END_TEST
 
@@ -183,6 +214,7 @@ Suite *test_suite(void)
     tcase_add_test(all, bad_input_is_named);
     tcase_add_test(all, only_tagged_candidates_count);
     tcase_add_loop_test(all, both_searches_agree_on_many_candidates, 0, 3);
+    tcase_add_test(all, the_approximate_index_finds_nearly_all_that_the_exact_one_does);
     tcase_add_loop_test(all, no_points_are_no_neighbors, 0, 2);
     return suite;
 }

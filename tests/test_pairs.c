@@ -60,9 +60,32 @@ START_TEST(the_transport_takes_what_a_pair_is_not_trusted_with)
     float expected[BATCH * BATCH];
     for (int i = 0; i < BATCH; i++)
         for (int j = 0; j < BATCH; j++)
-            expected[i * BATCH + j] = 0.5F * trust[i * BATCH + j] +
-                                      (1 - 0.5F * trust[i * BATCH + i]) * plan[i * BATCH + j];
+            expected[i * BATCH + j] =
+                0.5F * trust[i * BATCH + j] +
+                (1 - 0.5F * (float)sum_of(trust + (ptrdiff_t)i * BATCH, BATCH)) *
+                    plan[i * BATCH + j];
     ASSERT_CLOSE(mixed, expected, (int64_t)BATCH * BATCH, 1e-5);
+}
+END_TEST
+
+START_TEST(the_library_s_loop_and_the_host_s_train_on_the_recovered_partners)
+{
+    samples *set = linked_samples(ROWS, 4, 1);
+    const int64_t *origin = mismatch_samples(set, 0.3);
+    corregen_trainer *driven = tiny_trainer(set, AUDITED "epochs=2");
+    int64_t partners[ROWS];
+    ASSERT_OK(corregen_trainer_partners(driven, 1, row_range(0, ROWS), ROWS, partners));
+    int64_t right = 0;
+    for (int64_t row = 0; row < ROWS; row++)
+        right += origin[partners[row]] == row;
+    ck_assert_int_gt(right, ROWS * 9 / 10);
+    ASSERT_FAILS(corregen_trainer_partners(driven, 1, row_range(ROWS, 1), 1, partners),
+                 CORREGEN_ERROR_ARGUMENT, "no row");
+
+    for (int epoch = 0; epoch < 2; epoch++)
+        drive_epoch(driven, set, whole_step);
+    assert_same_outcome(finish(driven, set),
+                        run_and_finish(tiny_trainer(set, AUDITED "epochs=2"), set));
 }
 END_TEST
 
@@ -170,6 +193,7 @@ Suite *test_suite(void)
     TCase *trust = add_case(suite, "trust");
     tcase_add_loop_test(trust, warm_up_learns_from_the_pairs_that_the_audit_believes, 0, 2);
     tcase_add_test(trust, the_transport_takes_what_a_pair_is_not_trusted_with);
+    tcase_add_test(trust, the_library_s_loop_and_the_host_s_train_on_the_recovered_partners);
     tcase_add_test(trust, without_the_audit_every_pair_counts_fully);
     tcase_add_test(trust, a_checkpoint_keeps_the_trust_and_the_draws);
 

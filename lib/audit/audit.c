@@ -1,252 +1,225 @@
-/* Fitting an audit. */
-#include "audit/audit.h"
-
-#include "audit/reader.h"
+/* Fitting and applying all the links of an audit. */
+#include "audit/em.h"
 #include "core/error.h"
 #include "core/numbers.h"
 #include "data/transform_fit.h"
-#include "kernels/rows.h"
-
-#include <math.h>
 
 enum {
-    SKETCH_COMPONENTS = 64,
-    /* What tells one sample from a similar one is often in the components that a sketch drops. So
-     * a matcher reads all of a view's columns, if they are few enough and there are pairs enough.
-     */
-    MOST_MATCHED_COLUMNS = 512,
-    PAIRS_PER_MATCHED_COLUMN = 6
+    /* CCA reads all of a view's columns if they are few enough and there are rows enough. */
+    MOST_LEARNED_COLUMNS = 512,
+    ROWS_PER_LEARNED_COLUMN = 6,
+    MOST_SHARED_COLUMNS = 4096 /* unless the setting insists */
 };
 
-/* With about as many whitened components as rows, all rows would be equally far apart. */
-int64_t cg_sketch_components(const corregen_data *data, int view)
-{
-    const int64_t columns = data->columns[view];
-    const int64_t most = cg_min(SKETCH_COMPONENTS, cg_max(1, data->group_usable_rows / 2));
-    return cg_min(cg_min(most, columns), CORREGEN_MAX_PARAMETERS / columns);
-}
-
-void cg_trust_presence(const cg_presence *presence, int64_t rows, int views, float *trust)
-{
-    for (int64_t i = 0; i < rows; i++)
-        for (int view = 0; view < views; view++)
-            trust[i * views + view] = cg_has_view(presence[i], view);
-}
-
-corregen_status cg_audit_start(cg_audit *audit, const cg_sample *sample, cg_arena *arena)
-{
-    *audit = (cg_audit){.views = sample->data->views,
-                        .references = sample->count,
-                        .presence = CG_NEW(arena, cg_presence, sample->count)};
-    CG_TRY(cg_arena_status(arena));
-    for (int64_t i = 0; i < sample->count; i++)
-        audit->presence[i] = sample->data->presence[sample->rows[i]];
-    return CORREGEN_OK;
-}
-
-/* ---- The sketches and the links ---- */
-
-typedef struct fitting {
-    cg_audit *audit;
-    const cg_sample *sample;
-    uint64_t seed;
+typedef struct run {
+    cg_audit *fitted; /* NULL when an audit is only applied */
+    const cg_audit *audit;
+    const cg_settings *settings;
+    const corregen_scorer *host;
+    const corregen_data *data;
+    cg_device whole;
+    cg_device device; /* stands at the link in hand */
     cg_arena *arena;
-    cg_row_reader reader;
-} fitting;
+    cg_arena scratch;
+    cg_marginal marginals[CORREGEN_MAX_VIEWS];
+    cg_features views[CORREGEN_MAX_VIEWS];
+} run;
 
-static cg_sampled_view sampled_view(const fitting *f, int view)
+static bool may_share_space(const run *r, int first, int second)
 {
-    return (cg_sampled_view){f->reader.device, f->sample, view, &f->reader.scratch, f->arena};
+    const int64_t *columns = r->data->columns;
+    const int64_t setting = r->settings->shared_space;
+    return first != second && columns[first] == columns[second] && setting != CG_SHARED_SPACE_OFF &&
+           (columns[first] <= MOST_SHARED_COLUMNS || setting == CG_SHARED_SPACE_ON);
 }
 
-corregen_status cg_sketch_fit(cg_transform *sketch, const cg_sampled_view *view, int64_t kind,
-                              uint64_t seed, cg_arena *arena)
+static corregen_status fit_columns(run *r, const cg_survey *survey, const cg_sample *sample,
+                                   const cg_features *features)
 {
-    const corregen_data *data = view->sample->data;
-    CG_TRY(cg_transform_allocate(sketch, kind, data->columns[view->view],
-                                 cg_sketch_components(data, view->view), arena));
-    return cg_transform_fit(sketch, view, seed);
+    const int view = features->view;
+    const int64_t kind = survey->sketches[view].kind;
+    cg_transform *columns = &r->fitted->readings[view].parts[CG_COLUMNS];
+    CG_TRY(cg_transform_allocate(columns, kind == CG_PREPROCESS_NONE ? CG_PREPROCESS_CENTER : kind,
+                                 r->data->columns[view], 0, r->arena));
+    return cg_transform_fit(columns,
+                            &(cg_sampled_view){&r->device, sample, view, &features->scratch,
+                                               &r->scratch, survey->copied_columns[view]},
+                            0);
 }
 
-static corregen_status sketch_view(const fitting *f, int view, const cg_transform *input)
+/* What is learned from a view's reference rows, whatever their partners. */
+static corregen_status fit_view(run *r, const cg_survey *survey, const cg_sample *sample, int view,
+                                cg_arena *scratch)
 {
-    cg_audit *audit = f->audit;
-    const cg_kernels *kernels = f->reader.device->kernels;
-    cg_transform *sketch = &audit->sketches[view];
-    if (cg_serves_as_sketch(input)) {
-        *sketch = *input;
-    } else {
-        const cg_sampled_view sampled = sampled_view(f, view);
-        int64_t kind = 0;
-        CG_TRY(cg_transform_choose(&sampled, &kind));
-        CG_TRY(cg_sketch_fit(sketch, &sampled, kind, f->seed, f->arena));
+    int64_t *present = CG_NEW(scratch, int64_t, sample->count);
+    int32_t *rows = CG_NEW(scratch, int32_t, sample->count);
+    cg_features all;
+    CG_TRY(
+        cg_features_open(&all, &r->audit->readings[view], &r->device, sample->data, view, scratch));
+    const int64_t count =
+        cg_data_keep_present(sample->data, view, sample->rows, sample->count, present);
+    cg_random random = cg_random_stream((uint64_t)r->settings->seed, CG_RANDOM_AUDIT, 0);
+    cg_random_draw(&random, present, count, count);
+    for (int64_t i = 0; i < count; i++)
+        rows[i] = (int32_t)present[i];
+
+    const int64_t columns = r->data->columns[view];
+    const bool learns_columns =
+        columns <= MOST_LEARNED_COLUMNS && count >= ROWS_PER_LEARNED_COLUMN * columns;
+    bool shares = false;
+    for (int other = 0; other < r->data->views; other++)
+        shares |= may_share_space(r, view, other);
+    if (count > 0 && (learns_columns || shares))
+        CG_TRY(fit_columns(r, survey, sample, &all));
+    CG_TRY(cg_features_open(&r->views[view], all.reading, &r->device, r->data, view, &r->scratch));
+    CG_TRY(cg_features_keep(&r->views[view], &r->scratch));
+    cg_features reference;
+    CG_TRY(cg_features_pick(sample->data == r->data ? &r->views[view] : &all, rows, count, scratch,
+                            &reference));
+    CG_TRY(cg_measure_marginal(&reference, learns_columns ? CG_COLUMNS : CG_SKETCH, &r->scratch,
+                               &r->marginals[view]));
+    return cg_fit_regions(&r->fitted->regions[view], &reference, r->arena);
+}
+
+static corregen_status fit_link(run *r, int link, const corregen_scorer *host, cg_match *match)
+{
+    const int *views = match->views;
+    const bool shares = may_share_space(r, views[0], views[1]) &&
+                        cg_part_width(&r->audit->readings[views[0]], CG_COLUMNS) ==
+                            cg_part_width(&r->audit->readings[views[1]], CG_COLUMNS);
+    cg_learner learner = {&r->device,
+                          r->arena,
+                          {&r->marginals[views[0]], &r->marginals[views[1]]},
+                          shares ? r->settings->shared_space : CG_SHARED_SPACE_OFF,
+                          host,
+                          .view = link};
+    return cg_fit_link(&r->fitted->links[link], &learner, match, r->settings, r->arena);
+}
+
+static corregen_status match_links(run *r, cg_pairing *pairing)
+{
+    const int views = r->data->views;
+    for (int link = cg_first_link(views); link < views; link++) {
+        const cg_link *stored = &r->audit->links[link];
+        const cg_features sides[2] = {r->views[cg_linked_view(link, 0)],
+                                      r->views[cg_linked_view(link, 1)]};
+        const corregen_scorer *host = r->host->score && link != CG_LINK_1_2 ? r->host : NULL;
+        const cg_device part = cg_device_in_part(&r->whole, link, views);
+        cg_match *match = &pairing->links[link];
+        r->device = cg_device_in_place(&part);
+        if (!r->fitted && stored->state != CG_LINKED)
+            continue;
+        CG_TRY(cg_open_match(match, r->audit, link, sides, r->arena));
+        if (r->fitted) {
+            CG_TRY(fit_link(r, link, host, match));
+        } else {
+            cg_use_link(match, stored, host);
+            CG_TRY(cg_match_rows(match, stored->offset));
+        }
+        match->scoring = (cg_scoring){.view = link};
+        match->calibration = NULL;
+        match->pairs = stored->state == CG_LINKED ? match->pairs : NULL;
     }
-    const int64_t columns = sketch->components;
-    float *values = CG_NEW_TABLE(f->arena, float, audit->references, columns);
-    audit->directions[view] = values;
-    audit->lengths[view] = CG_NEW(f->arena, float, audit->references);
-    CG_TRY(cg_arena_status(f->arena));
-    CG_TRY(cg_progress(f->reader.device, view, audit->views));
-    CG_TRY(cg_read_rows(&f->reader, view, sketch, f->sample->rows, audit->references, values));
-    for (int64_t i = 0; i < audit->references; i++)
-        audit->lengths[view][i] =
-            sqrtf(kernels->dot(values + i * columns, values + i * columns, columns));
-    cg_unit_rows(kernels, values, audit->references, columns, values, NULL);
+    pairing->data = r->data;
     return CORREGEN_OK;
 }
 
-static corregen_status limit_entries(const fitting *f, int view)
+static corregen_status check_settings(const run *r)
 {
-    const int64_t columns = f->sample->data->columns[view];
-    int64_t fullest = 0;
-    for (int64_t first = 0; first < f->sample->count && fullest < columns; first += CG_READ_ROWS) {
-        const int64_t count = cg_min(CG_READ_ROWS, f->sample->count - first);
-        int64_t entries[CG_READ_ROWS];
-        CG_TRY(cg_read_entry_counts(&f->reader, view, f->sample->rows + first, count, entries));
-        for (int64_t i = 0; i < count; i++)
-            fullest = cg_max(fullest, entries[i]);
-    }
-    f->audit->most_entries[view] = cg_familiar_entries(fullest, columns);
+    if (r->host->score && r->data->group.ranks > 1)
+        return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "a group of processes cannot have a scorer");
+    bool shares = false;
+    for (int view = 1; view < r->data->views; view++)
+        shares |= may_share_space(r, 0, view);
+    if (r->settings->shared_space == CG_SHARED_SPACE_ON && !shares)
+        return CG_FAIL(CORREGEN_ERROR_SETTING,
+                       "shared_space=on needs a view with as many columns as view 0");
     return CORREGEN_OK;
 }
 
-static corregen_status fit(const fitting *f, const cg_transform *inputs, bool judges_pairs)
+/* So that no later row has its columns read for nothing. */
+static void drop_unread_columns(cg_audit *audit)
 {
-    cg_audit *audit = f->audit;
-    audit->trust = CG_NEW_TABLE(f->arena, float, audit->references, audit->views);
-    CG_TRY(cg_arena_status(f->arena));
-    cg_trust_presence(audit->presence, audit->references, audit->views, audit->trust);
+    bool read[CORREGEN_MAX_VIEWS] = {false};
+    for (int i = 2 * cg_first_link(audit->views); i < 2 * audit->views; i++) {
+        const cg_link *link = &audit->links[i / 2];
+        read[cg_linked_view(i / 2, i % 2)] |= link->scorer.inputs[i % 2] == CG_COLUMNS ||
+                                              link->calibrations[0].weights[CG_SHARED] != 0 ||
+                                              link->calibrations[1].weights[CG_SHARED] != 0;
+    }
     for (int view = 0; view < audit->views; view++)
-        CG_TRY(sketch_view(f, view, &inputs[view]));
-    for (int view = 0; judges_pairs && view < audit->views; view++)
-        CG_TRY(limit_entries(f, view));
-    for (int link = 1; judges_pairs && link < audit->views; link++)
-        CG_TRY(cg_link_fit(audit, link, f->reader.device, f->seed, f->arena));
-    return cg_reference_index(audit, f->arena);
+        if (!read[view])
+            audit->readings[view].parts[CG_COLUMNS] = (cg_transform){0};
 }
 
-corregen_status cg_audit_fit(cg_audit *audit, const cg_device *device, const cg_settings *settings,
-                             const cg_sample *sample, const cg_transform *inputs, cg_arena *arena)
+static corregen_status fit(run *r, const cg_survey *survey, cg_pairing *pairing)
 {
-    fitting f = {
-        .audit = audit, .sample = sample, .seed = (uint64_t)settings->seed, .arena = arena};
-    cg_arena scratch = cg_arena_like(arena);
-    corregen_status status = cg_row_reader_open(&f.reader, device, sample->data, &scratch);
-    if (status == CORREGEN_OK)
-        status = fit(&f, inputs, settings->audit == CG_AUDIT_ON);
-    return cg_arena_release(&scratch, status);
-}
-
-/* ---- The matchers ---- */
-
-typedef struct trusted_pairs {
-    int64_t count;
-    int64_t *rows; /* among the reference rows, shuffled */
-    cg_points features[2];
-} trusted_pairs;
-
-/* Where most pairs are wrong and none is probably right, the better ones must do. */
-static bool is_trusted(const cg_audit *audit, int64_t row, int view)
-{
-    const double least = view == 0 ? 0 : fmin(0.5, 0.99 * audit->links[view].mean_trust);
-    return cg_has_view(audit->presence[row], view) &&
-           audit->trust[row * audit->views + view] >= least;
-}
-
-static corregen_status list_trusted(const cg_audit *audit, const int views[2], cg_random random,
-                                    cg_arena *scratch, trusted_pairs *pairs)
-{
-    *pairs = (trusted_pairs){.rows = CG_NEW(scratch, int64_t, audit->references)};
-    CG_TRY(cg_arena_status(scratch));
-    for (int64_t row = 0; row < audit->references; row++)
-        if (is_trusted(audit, row, views[0]) && is_trusted(audit, row, views[1]))
-            pairs->rows[pairs->count++] = row;
-    cg_random_draw(&random, pairs->rows, pairs->count, pairs->count);
+    cg_sample sample;
+    CG_TRY(check_settings(r));
+    CG_TRY(cg_sample_draw(r->data, r->settings->reference_rows, (uint64_t)r->settings->seed,
+                          &r->scratch, &sample));
+    for (int view = 0; view < r->data->views; view++) {
+        cg_arena scratch = cg_arena_like(r->arena);
+        CG_TRY(cg_arena_release(&scratch, fit_view(r, survey, &sample, view, &scratch)));
+    }
+    CG_TRY(match_links(r, pairing));
+    drop_unread_columns(r->fitted);
     return CORREGEN_OK;
 }
 
-static corregen_status gather_sketches(const cg_audit *audit, int view, int side, cg_arena *scratch,
-                                       trusted_pairs *pairs)
+static run start_run(const cg_audit *audit, const cg_device *device, const corregen_scorer *host,
+                     const corregen_data *data, cg_arena *arena)
 {
-    const int64_t columns = audit->sketches[view].components;
-    float *sketches = CG_NEW_TABLE(scratch, float, pairs->count, columns);
-    CG_TRY(cg_arena_status(scratch));
-    cg_reference_sketches(audit, view, pairs->rows, pairs->count, sketches);
-    pairs->features[side] = (cg_points){sketches, pairs->count, columns};
-    return CORREGEN_OK;
+    const cg_device whole = cg_device_in_stage(device, "audit");
+    return (run){.audit = audit,
+                 .host = host,
+                 .data = data,
+                 .whole = whole,
+                 .device = cg_device_in_place(&whole),
+                 .arena = arena,
+                 .scratch = cg_arena_like(arena)};
 }
 
-static corregen_status gather_columns(const fitting *f, int view, int side, cg_transform *input,
-                                      cg_arena *scratch, trusted_pairs *pairs)
+corregen_status cg_audit_fit(cg_fitted_audit *fitted, cg_survey *survey,
+                             const cg_surveyor *surveyor)
 {
-    const cg_transform *sketch = &f->audit->sketches[view];
-    const cg_sampled_view sampled = sampled_view(f, view);
-    const int64_t kind = sketch->kind == CG_PREPROCESS_NONE ? CG_PREPROCESS_CENTER : sketch->kind;
-    CG_TRY(cg_transform_allocate(input, kind, sketch->inputs, 0, f->arena));
-    CG_TRY(cg_transform_fit(input, &sampled, f->seed));
-    int64_t *rows = CG_NEW(scratch, int64_t, pairs->count);
-    float *values = CG_NEW_TABLE(scratch, float, pairs->count, sketch->inputs);
-    CG_TRY(cg_arena_status(scratch));
-    for (int64_t i = 0; i < pairs->count; i++)
-        rows[i] = f->sample->rows[pairs->rows[i]];
-    pairs->features[side] = (cg_points){values, pairs->count, sketch->inputs};
-    return cg_read_rows(&f->reader, view, input, rows, pairs->count, values);
-}
-
-static corregen_status fit_matcher(const fitting *f, int link, cg_arena *scratch)
-{
-    const int views[2] = {0, link};
-    const cg_random random = cg_random_stream(f->seed, CG_RANDOM_AUDIT, CORREGEN_MAX_VIEWS + link);
-    cg_matcher *matcher = &f->audit->links[link].matcher;
-    trusted_pairs pairs;
-    CG_TRY(list_trusted(f->audit, views, random, scratch, &pairs));
-    if (pairs.count < CG_LEAST_PAIRS)
+    if (fitted->pairing.data)
         return CORREGEN_OK;
-    for (int side = 0; side < 2; side++) {
-        const cg_transform *sketch = &f->audit->sketches[views[side]];
-        const int64_t most = cg_min(MOST_MATCHED_COLUMNS, pairs.count / PAIRS_PER_MATCHED_COLUMN);
-        CG_TRY(
-            sketch->inputs <= most
-                ? gather_columns(f, views[side], side, &matcher->sides[side].input, scratch, &pairs)
-                : gather_sketches(f->audit, views[side], side, scratch, &pairs));
+    CG_TRY(cg_survey_preprocess(survey, surveyor));
+    if (cg_needs_sketches(surveyor->settings))
+        CG_TRY(cg_survey_sketch(survey, surveyor));
+    fitted->audit.views = survey->data->views;
+    for (int view = 0; view < survey->data->views; view++)
+        fitted->audit.readings[view].parts[CG_SKETCH] = survey->sketches[view];
+    if (surveyor->settings->audit == CG_AUDIT_OFF) {
+        fitted->pairing.data = survey->data;
+        return CORREGEN_OK;
     }
-    return cg_matcher_fit(matcher, f->reader.device, pairs.features, random, f->arena);
+    run r = start_run(&fitted->audit, surveyor->device, &surveyor->settings->scorer, survey->data,
+                      surveyor->arena);
+    r.fitted = &fitted->audit;
+    r.settings = surveyor->settings;
+    return cg_arena_release(&r.scratch, fit(&r, survey, &fitted->pairing));
 }
 
-static corregen_status fit_repair(fitting *f, const cg_device *device, cg_arena *scratch)
+static corregen_status judge(run *r, cg_pairing *pairing)
 {
-    CG_TRY(cg_row_reader_open(&f->reader, device, f->sample->data, scratch));
-    for (int link = 1; link < f->audit->views; link++) {
-        cg_arena own = cg_arena_like(scratch);
-        if (cg_is_audited(f->audit, link))
-            CG_TRY(cg_arena_release(&own, fit_matcher(f, link, &own)));
+    bool linked = false;
+    for (int link = 0; link < r->audit->views; link++)
+        linked |= r->audit->links[link].state == CG_LINKED;
+    for (int view = 0; linked && view < r->data->views; view++) {
+        CG_TRY(cg_features_open(&r->views[view], &r->audit->readings[view], &r->device, r->data,
+                                view, &r->scratch));
+        CG_TRY(cg_features_keep(&r->views[view], &r->scratch));
     }
-    return f->audit->views > 2 ? cg_link_fit(f->audit, CG_WITNESS, device, f->seed, f->arena)
-                               : CORREGEN_OK;
+    return match_links(r, pairing);
 }
 
-corregen_status cg_audit_fit_repair(cg_audit *audit, const cg_device *device,
-                                    const cg_settings *settings, const cg_sample *sample,
-                                    cg_arena *arena)
+corregen_status cg_audit_judge(const cg_audit *audit, const cg_device *device,
+                               const corregen_scorer *host, const corregen_data *data,
+                               cg_arena *arena, cg_pairing *pairing)
 {
-    if (settings->audit != CG_AUDIT_ON)
-        return CORREGEN_OK;
-    fitting f = {
-        .audit = audit, .sample = sample, .seed = (uint64_t)settings->seed, .arena = arena};
-    cg_arena scratch = cg_arena_like(arena);
-    return cg_arena_release(&scratch, fit_repair(&f, device, &scratch));
-}
-
-corregen_status cg_audit_improvise_matcher(const cg_audit *audit, const cg_device *device,
-                                           const int views[2], cg_arena *arena, cg_matcher *matcher)
-{
-    const cg_random random = cg_random_stream(0, CG_RANDOM_AUDIT, 0);
-    trusted_pairs pairs;
-    *matcher = (cg_matcher){.unit_sketches = audit->folded};
-    CG_TRY(list_trusted(audit, views, random, arena, &pairs));
-    if (pairs.count < CG_LEAST_PAIRS)
-        return CORREGEN_OK;
-    for (int side = 0; side < 2; side++)
-        CG_TRY(gather_sketches(audit, views[side], side, arena, &pairs));
-    return cg_matcher_fit(matcher, device, pairs.features, random, arena);
+    *pairing = (cg_pairing){.data = data};
+    run r = start_run(audit, device, host, data, arena);
+    return cg_arena_release(&r.scratch, judge(&r, pairing));
 }

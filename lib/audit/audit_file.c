@@ -1,65 +1,89 @@
 /* An audit in a model or in a file of its own. */
-#include "audit/version_1.h"
+#include "audit/em.h"
 
-static void link_fields(cg_archive *archive, cg_audit *audit, int index)
+static void real_fields(cg_archive *archive, double *values, int count)
 {
-    cg_link *link = &audit->links[index];
-    const cg_transform *const sketches[2] = {&audit->sketches[cg_linked_view(index, 0)],
-                                             &audit->sketches[cg_linked_view(index, 1)]};
-    const int64_t columns[2] = {sketches[0]->components, sketches[1]->components};
-    cg_pair_sides_fields(archive, &link->model, columns, 1);
-    for (int side = 0; side < 2; side++)
-        cg_familiarity_fields(archive, &link->familiarity[side], columns[side]);
-    cg_archive_real(archive, &link->neighbor_weight);
-    cg_archive_integer(archive, &link->negatives, 1, CG_MAX_NEGATIVES);
-    CG_ARCHIVE_TABLE(archive, link->negative_scores, 1, link->negatives);
-    CG_ARCHIVE_TABLE(archive, link->ranks, 1, audit->references);
-    for (int64_t row = 0; cg_archive_ok(archive) && row < audit->references; row++)
-        if (link->ranks[row] > link->negatives)
-            cg_archive_refuse(archive, "a pair's rank is out of range");
-    cg_calibration_fields(archive, &link->calibration, link->negatives);
-    cg_archive_real(archive, &link->mean_trust);
-    cg_matcher_fields(archive, &link->matcher, sketches);
+    for (int i = 0; i < count; i++) {
+        cg_archive_real(archive, &values[i]);
+        if (!isfinite(values[i]))
+            cg_archive_refuse(archive, "a calibration has a number that is not finite");
+    }
 }
 
-static void view_fields(cg_archive *archive, cg_audit *audit, int view, const cg_transform *input)
+static void calibration_fields(cg_archive *archive, cg_calibration *c,
+                               const cg_reading *const sides[2])
 {
-    cg_transform *sketch = &audit->sketches[view];
+    real_fields(archive, c->weights, CG_CLUES + 1);
+    real_fields(archive, c->scale.knots, CG_KNOTS);
+    real_fields(archive, c->sharpness, CG_SHARPNESS_TERMS);
+    cg_shares_fields(archive, &c->shares);
+    if (c->weights[CG_SHARED] != 0 &&
+        cg_part_width(sides[0], CG_COLUMNS) != cg_part_width(sides[1], CG_COLUMNS))
+        cg_archive_refuse(archive, "a shared space has two widths");
+}
+
+typedef struct stored_link {
+    cg_link *link;
+    const cg_reading *sides[2];
+} stored_link;
+
+static void link_fields(cg_archive *archive, void *owner)
+{
+    const stored_link *stored = owner;
+    cg_link *link = stored->link;
+    cg_archive_integer(archive, &link->state, CG_UNAUDITED, CG_LINKED);
+    if (link->state == CG_UNAUDITED)
+        return;
+    cg_archive_integer(archive, &link->offset, -CORREGEN_MAX_ROWS, CORREGEN_MAX_ROWS);
+    cg_scorer_fields(archive, &link->scorer, stored->sides);
+    int64_t with_host = link->calibrations[1].weights[CG_HOST] != 0;
+    cg_archive_integer(archive, &with_host, 0, 1);
+    for (int64_t i = 0; i <= with_host; i++)
+        calibration_fields(archive, &link->calibrations[i], stored->sides);
+    if (link->calibrations[0].weights[CG_HOST] != 0)
+        cg_archive_refuse(archive, "a calibration needs a scorer that the host may not have");
+}
+
+corregen_status cg_link_clone(const cg_link *link, const cg_features sides[2], cg_arena *arena,
+                              cg_link *copy)
+{
+    *copy = (cg_link){.state = CG_UNAUDITED};
+    const stored_link original = {(cg_link *)link, {sides[0].reading, sides[1].reading}};
+    return cg_archive_clone(link_fields, &original,
+                            &(stored_link){copy, {sides[0].reading, sides[1].reading}}, arena);
+}
+
+void cg_sketch_fields(cg_archive *archive, cg_transform *sketch, const cg_transform *input)
+{
     if (!cg_serves_as_sketch(input))
         cg_transform_fields(archive, sketch);
     else if (archive->loading)
         *sketch = *input;
     if (sketch->inputs != input->inputs || sketch->components == 0)
         cg_archive_refuse(archive, "a view's sketch has the wrong shape");
-    CG_ARCHIVE_TABLE(archive, audit->directions[view], audit->references, sketch->components);
-    if (audit->folded)
-        return;
-    CG_ARCHIVE_TABLE(archive, audit->lengths[view], 1, audit->references);
-    cg_archive_integer(archive, &audit->most_entries[view], 0, input->inputs);
 }
 
-void cg_audit_reference_fields(cg_archive *archive, cg_audit *audit, int64_t most_references)
+static void reading_fields(cg_archive *archive, cg_reading *reading, const cg_transform *input)
 {
-    cg_archive_integer(archive, &audit->references, 1, most_references);
-    CG_ARCHIVE_TABLE(archive, audit->presence, 1, audit->references);
+    cg_transform *columns = &reading->parts[CG_COLUMNS];
+    int64_t has_columns = columns->inputs > 0;
+    cg_sketch_fields(archive, &reading->parts[CG_SKETCH], input);
+    cg_archive_integer(archive, &reading->unit_sketches, 0, 1);
+    cg_archive_integer(archive, &has_columns, 0, 1);
+    if (has_columns)
+        cg_transform_fields(archive, columns);
+    if (has_columns && (columns->inputs != input->inputs || columns->components > 0))
+        cg_archive_refuse(archive, "a view's columns have the wrong shape");
 }
 
 void cg_audit_fields(cg_archive *archive, cg_audit *audit, const cg_transform *inputs)
 {
-    int64_t folded = archive->version == 1 || audit->folded;
-    if (archive->version > 1)
-        cg_archive_integer(archive, &folded, 0, 1);
-    if (archive->loading)
-        audit->folded = folded;
-    for (int view = 0; view < audit->views; view++)
-        view_fields(archive, audit, view, &inputs[view]);
-    CG_ARCHIVE_TABLE(archive, audit->trust, audit->references, audit->views);
-    const int first_link = audit->views > 2 && !folded ? CG_WITNESS : 1;
-    for (int link = first_link; link < audit->views; link++) {
-        cg_archive_integer(archive, &audit->links[link].model.landmarks, 0, CG_MAX_LANDMARKS);
-        if (cg_is_audited(audit, link))
-            (folded ? cg_folded_link_fields : link_fields)(archive, audit, link);
+    for (int view = 0; view < audit->views; view++) {
+        reading_fields(archive, &audit->readings[view], &inputs[view]);
+        cg_regions_fields(archive, &audit->regions[view], &audit->readings[view].parts[CG_SKETCH]);
     }
-    if (archive->loading && !folded && cg_archive_ok(archive))
-        cg_archive_note(archive, cg_reference_index(audit, archive->arena));
+    for (int link = cg_first_link(audit->views); link < audit->views; link++)
+        link_fields(archive, &(stored_link){&audit->links[link],
+                                            {&audit->readings[cg_linked_view(link, 0)],
+                                             &audit->readings[cg_linked_view(link, 1)]}});
 }

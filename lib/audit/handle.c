@@ -1,11 +1,10 @@
 #include "audit/handle.h"
 
-#include "audit/ledger.h"
+#include "audit/migration.h"
 #include "core/abi.h"
 #include "core/error.h"
 #include "core/numbers.h"
-#include "data/empty_rows.h"
-#include "data/transform_fit.h"
+#include "data/mask.h"
 #include "storage/container.h"
 #include "storage/streams.h"
 
@@ -15,10 +14,10 @@ corregen_status cg_audit_check_view(const cg_audit *audit, int view, int64_t col
 {
     if (view < 0 || view >= audit->views)
         return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "the audit has no view %d", view);
-    if (columns != audit->sketches[view].inputs)
+    if (columns != audit->readings[view].parts[CG_SKETCH].inputs)
         return CG_FAIL(CORREGEN_ERROR_DATA,
                        "view %d has %" PRId64 " columns, but the audit was fitted on %" PRId64,
-                       view, columns, audit->sketches[view].inputs);
+                       view, columns, audit->readings[view].parts[CG_SKETCH].inputs);
     return CORREGEN_OK;
 }
 
@@ -56,24 +55,15 @@ static corregen_status import_results(corregen_results *wanted, const corregen_r
 }
 
 static corregen_status judge(const cg_audit *audit, const cg_device *device,
-                             const corregen_data *data, const corregen_results *results,
-                             cg_arena *scratch)
+                             const cg_settings *values, const corregen_data *data,
+                             const corregen_results *results, cg_arena *scratch)
 {
-    const int64_t capacity = cg_min(data->rows, CG_BLOCK_ROWS);
-    cg_ledger ledger = {0};
+    cg_pairing pairing;
     if (!cg_wants_audit(results))
         return CORREGEN_OK;
-    CG_TRY(cg_judge_open(&ledger.judge, audit, device, data, capacity, NULL, scratch));
-    CG_TRY(cg_ledger_open(&ledger, results, scratch));
-    for (int64_t first = 0; first < data->rows; first += capacity) {
-        const int64_t count = cg_min(capacity, data->rows - first);
-        int64_t rows[CG_BLOCK_ROWS] = {0};
-        for (int64_t i = 0; i < count; i++)
-            rows[i] = first + i;
-        CG_TRY(cg_progress(device, first, data->rows));
-        CG_TRY(cg_ledger_enter(&ledger, rows, count, NULL));
-    }
-    return cg_ledger_close(&ledger, scratch);
+    CG_TRY(cg_mask_shard(data, values, scratch, &data));
+    CG_TRY(cg_audit_judge(audit, device, &values->scorer, data, scratch, &pairing));
+    return cg_write_findings(audit, &pairing, results, scratch);
 }
 
 corregen_status corregen_audit_judge(const corregen_audit *audit, const corregen_data *data,
@@ -95,67 +85,82 @@ corregen_status corregen_audit_judge(const corregen_audit *audit, const corregen
     CG_TRY(import_results(&wanted, results));
     CG_TRY(cg_audit_prepare(audit, settings, &values, &device));
     cg_arena scratch = cg_arena_like(&audit->arena);
-    corregen_status status = cg_shard_as_set(data, &values, &scratch, &data);
-    if (status == CORREGEN_OK)
-        status = judge(&audit->audit, &device, data, &wanted, &scratch);
-    return cg_arena_release(&scratch, status);
+    return cg_arena_release(&scratch,
+                            judge(&audit->audit, &device, &values, data, &wanted, &scratch));
 }
 
 /* ---- Fitting ---- */
 
-static bool is_left_to_audit(const corregen_settings *settings, const char *key)
+/* Each view's preprocessing is its sketch. The settings are left concrete. */
+static corregen_status survey_data(cg_survey *survey, const corregen_data *data,
+                                   corregen_settings *settings, cg_arena *arena)
 {
-    return !settings->chosen && !cg_settings_is_set_by_host(settings, key);
-}
-
-/* Leaves the concrete preprocessing in the settings. */
-static corregen_status fit_sketches(corregen_audit *handle, const cg_device *device,
-                                    const corregen_data *data, cg_arena *scratch)
-{
-    cg_settings *values = &handle->settings.values;
-    const bool chooses = is_left_to_audit(&handle->settings, "preprocess");
-    const cg_list given = values->preprocess;
-    cg_sample sample;
-    cg_row_scratch row_scratch;
-    CG_TRY(cg_sample_draw(data, CG_TRANSFORM_ROWS, (uint64_t)values->seed, scratch, &sample));
-    cg_row_scratch_allocate(&row_scratch, device->threads, data, scratch);
-    CG_TRY(cg_arena_status(scratch));
-    values->preprocess.count = values->components.count = data->views;
-    for (int view = 0; view < data->views; view++) {
-        const cg_sampled_view sampled = {device, &sample, view, &row_scratch, scratch};
-        int64_t kind = (int64_t)cg_for_view(&given, view);
-        if (chooses)
-            CG_TRY(cg_transform_choose(&sampled, &kind));
-        CG_TRY(cg_sketch_fit(&handle->sketches[view], &sampled, kind, (uint64_t)values->seed,
-                             &handle->arena));
-        values->preprocess.items[view] = (double)kind;
-        values->components.items[view] = (double)handle->sketches[view].components;
+    cg_settings *values = &settings->values;
+    values->audit = CG_AUDIT_ON;
+    CG_TRY(cg_settings_check_views(values, data->views));
+    CG_TRY(settings->chosen ? cg_survey_open(survey, data, values, arena)
+                            : cg_survey_choose(survey, data, settings, arena));
+    for (int view = data->views - 1; view >= 0; view--) {
+        const double components = cg_for_view(&values->components, view);
+        values->components.items[view] =
+            components > 0 ? components : (double)cg_sketch_components(survey->data, view);
+        values->preprocess.items[view] = cg_for_view(&values->preprocess, view);
     }
+    values->preprocess.count = values->components.count = data->views;
     return CORREGEN_OK;
 }
 
-static corregen_status fit(corregen_audit *handle, const corregen_data *data,
-                           const corregen_results *results, cg_arena *scratch)
+static corregen_status fit_later_views(corregen_audit *handle, const cg_fitted_audit *fitted,
+                                       const cg_survey *survey, const cg_surveyor *surveyor)
 {
-    cg_settings *values = &handle->settings.values;
-    cg_device device;
-    cg_sample sample;
-    values->audit = CG_AUDIT_ON;
-    CG_TRY(cg_settings_check_views(values, data->views));
-    CG_TRY(cg_device_init(&device, values));
-    values->watcher = (corregen_watcher){0};
-    if (is_left_to_audit(&handle->settings, "empty_rows"))
-        CG_TRY(cg_choose_empty_rows(data, &values->empty_rows));
-    CG_TRY(cg_data_as_set(data, values, scratch, &data));
-    CG_TRY(fit_sketches(handle, &device, data, scratch));
+    const cg_device device = cg_device_in_place(surveyor->device);
+    cg_settings uniform = *surveyor->settings;
+    uniform.clustering = CG_CLUSTERING_PAPER;
+    cg_reference reference;
+    CG_TRY(cg_draw_mended_reference(
+        &fitted->pairing, survey, &(cg_surveyor){&device, &uniform, surveyor->arena}, &reference));
+    cg_features views[CORREGEN_MAX_VIEWS];
+    for (int view = 0; view < fitted->audit.views; view++)
+        CG_TRY(cg_features_of_sample(&views[view], &fitted->audit.readings[view], &device,
+                                     &reference.sample, view, surveyor->arena));
+    return cg_fit_later_views(&handle->later, views, fitted->audit.views, reference.trust,
+                              &handle->arena);
+}
 
+typedef struct stored_audit {
+    cg_audit *audit;
+    const cg_transform *sketches;
+} stored_audit;
+
+static void stored_fields(cg_archive *archive, void *owner)
+{
+    const stored_audit *stored = owner;
+    cg_audit_fields(archive, stored->audit, stored->sketches);
+}
+
+static corregen_status fit(corregen_audit *handle, const corregen_data *data,
+                           const corregen_results *results, bool kept, cg_arena *scratch)
+{
+    cg_survey survey = {0};
+    cg_fitted_audit *fitted = CG_NEW(scratch, cg_fitted_audit, 1);
+    cg_device device;
+    const cg_surveyor surveyor = {&device, &handle->settings.values, scratch};
+    CG_TRY(cg_arena_status(scratch));
+    CG_TRY(survey_data(&survey, data, &handle->settings, scratch));
+    CG_TRY(cg_device_init(&device, surveyor.settings));
+    CG_TRY(cg_audit_fit(fitted, &survey, &surveyor));
+    CG_TRY(cg_write_findings(&fitted->audit, &fitted->pairing, results, scratch));
+    cg_settings_drop_callbacks(&handle->settings.values);
     device = cg_device_in_stage(&device, "audit");
-    CG_TRY(cg_sample_draw(data, values->reference_rows, (uint64_t)values->seed, scratch, &sample));
-    CG_TRY(cg_audit_start(&handle->audit, &sample, &handle->arena));
-    CG_TRY(
-        cg_audit_fit(&handle->audit, &device, values, &sample, handle->sketches, &handle->arena));
-    CG_TRY(cg_audit_fit_repair(&handle->audit, &device, values, &sample, &handle->arena));
-    return judge(&handle->audit, &device, data, results, scratch);
+    device.start = 1;
+    /* In a group, a process that keeps no audit still takes part in the sums. */
+    if (data->views > 2 && (kept || data->group.ranks > 1))
+        CG_TRY(fit_later_views(handle, fitted, &survey, &surveyor));
+    handle->audit.views = data->views;
+    for (int view = 0; view < data->views; view++)
+        CG_TRY(cg_transform_clone(&survey.sketches[view], &handle->sketches[view], &handle->arena));
+    return cg_archive_clone(stored_fields, &(stored_audit){&fitted->audit, survey.sketches},
+                            &(stored_audit){&handle->audit, handle->sketches}, &handle->arena);
 }
 
 corregen_status corregen_audit_fit(const corregen_data *data, const corregen_settings *settings,
@@ -174,7 +179,7 @@ corregen_status corregen_audit_fit(const corregen_data *data, const corregen_set
         return status;
     handle->settings = cg_settings_snapshot(settings);
     cg_arena scratch = cg_arena_like(&handle->arena);
-    status = cg_arena_release(&scratch, fit(handle, data, &wanted, &scratch));
+    status = cg_arena_release(&scratch, fit(handle, data, &wanted, audit != NULL, &scratch));
     if (!audit)
         return cg_arena_release(&handle->arena, status);
     *audit = cg_handle_keep(handle, status);
@@ -202,13 +207,20 @@ static void sketch_fields(cg_archive *archive, void *owner)
 static void audit_fields(cg_archive *archive, void *owner)
 {
     corregen_audit *handle = owner;
-    cg_audit_reference_fields(archive, &handle->audit, handle->settings.values.reference_rows);
-    cg_audit_fields(archive, &handle->audit, handle->sketches);
+    if (archive->version > 2) {
+        cg_audit_fields(archive, &handle->audit, handle->sketches);
+        cg_later_views_fields(archive, &handle->later, &handle->audit);
+        return;
+    }
+    cg_old_audit old = {0};
+    cg_archive_integer(archive, &old.rows, 1, handle->settings.values.reference_rows);
+    old.presence = cg_archive_array(archive, NULL, 1, old.rows, sizeof *old.presence);
+    cg_migrate_audit(archive, &handle->audit, handle->sketches, &old, &handle->later);
 }
 
-static const cg_section sections[] = {{"SETS", 1, settings_fields, CG_REQUIRED},
+static const cg_section sections[] = {{"SETS", 2, settings_fields, CG_REQUIRED},
                                       {"PREP", 2, sketch_fields, CG_REQUIRED},
-                                      {"AUDT", 2, audit_fields, CG_REQUIRED}};
+                                      {"AUDT", 3, audit_fields, CG_REQUIRED}};
 
 static const cg_file_format format = {"pair audit", "CORREGNA", sections, CG_LENGTH(sections),
                                       NULL};

@@ -2,13 +2,14 @@
 #ifndef CG_AUDIT_HANDLE_H
 #define CG_AUDIT_HANDLE_H
 
-#include "audit/audit.h"
+#include "audit/later_views.h"
 
 struct corregen_audit {
     cg_arena arena;
     corregen_settings settings;
     cg_transform sketches[CORREGEN_MAX_VIEWS];
     cg_audit audit;
+    cg_later_views later;
 };
 
 corregen_status cg_audit_check_view(const cg_audit *audit, int view, int64_t columns);

@@ -1,63 +1,131 @@
-#include "audit/trust.h"
-
-#include "audit/judge.h"
+/* What the training and the clustering take from the audit. They trust a pair as far as the views
+ * confirm it: one whose rows contradict each other would mislead them even if it is right. */
+#include "audit/em.h"
 #include "core/error.h"
+#include "core/numbers.h"
 
-typedef struct walk {
-    const corregen_data *data;
-    cg_trust_visitor *visit;
-    void *context;
-    int64_t rows[CG_BLOCK_ROWS]; /* waiting to be judged */
-    int64_t count;
-    cg_judge judge;
-} walk;
-
-static bool is_judged(const walk *w, int64_t row, int view)
+static corregen_status judge_alone(const cg_audit *audit, const cg_features *views, int link,
+                                   const cg_presence *presence, cg_arena *scratch, float *trust)
 {
-    return cg_is_audited(w->judge.audit, view) &&
-           cg_has_views(w->data->presence[row], cg_linked_views(view));
-}
-
-static corregen_status judge_waiting_rows(walk *w)
-{
-    CG_TRY(cg_judge_read(&w->judge, w->rows, w->count));
-    for (int view = 1; view < w->data->views; view++) {
-        if (cg_is_audited(w->judge.audit, view))
-            cg_judge_link(&w->judge, view, w->count);
-        for (int64_t i = 0; i < w->count; i++)
-            if (is_judged(w, w->rows[i], view))
-                w->visit(w->context, w->rows[i], view, w->judge.verdicts[i].probability);
+    const cg_features sides[2] = {views[0], views[link]};
+    const int64_t count = views[0].rows;
+    int32_t *rows = CG_NEW(scratch, int32_t, count);
+    uint8_t *folds = CG_NEW(scratch, uint8_t, count);
+    float *scores = CG_NEW(scratch, float, count);
+    cg_match m;
+    CG_TRY(cg_open_match(&m, audit, link, sides, scratch));
+    cg_use_link(&m, &audit->links[link], NULL);
+    for (int32_t i = 0; i < count; i++) {
+        rows[i] = i;
+        folds[i] =
+            cg_has_views(presence[i], cg_pair_of_views(0, link)) ? m.pairs[i].fold : CG_FOLDS;
     }
-    w->count = 0;
+    CG_TRY(cg_score_edges(&m.scoring, &(cg_edges){count, 1, rows, folds, .columns = rows}, scores));
+    cg_shares shares = m.calibration->shares;
+    shares.wrong = shares.suspect;
+    for (int64_t i = 0; i < count; i++) {
+        const double odds = cg_odds_of_right(
+            &shares, cg_confirmation_of(m.calibration, &shares, scores[i], scores[i]));
+        if (folds[i] < CG_FOLDS)
+            trust[i * audit->views + link] =
+                m.pairs[i].familiar ? (float)(odds / (1 + odds)) : CG_UNJUDGED;
+    }
     return CORREGEN_OK;
 }
 
-static corregen_status visit_rows(walk *w, const cg_audit *audit, const cg_device *device,
-                                  const cg_sample *reference, cg_arena *arena)
+corregen_status cg_trust_alone(const cg_audit *audit, const cg_features *views,
+                               const cg_presence *presence, const cg_arena *memory, float *trust)
 {
-    CG_TRY(cg_judge_open(&w->judge, audit, device, w->data, CG_BLOCK_ROWS, NULL, arena));
-    for (int64_t row = 0, member = 0; row < w->data->rows; row++) {
-        if (member < reference->own_count && reference->own_rows[member] == row) {
-            const float *trust = audit->trust + (reference->first_own + member++) * audit->views;
-            for (int view = 1; view < audit->views; view++)
-                if (is_judged(w, row, view))
-                    w->visit(w->context, row, view, trust[view]);
-            continue;
-        }
-        w->rows[w->count++] = row;
-        if (w->count == CG_BLOCK_ROWS) {
-            CG_TRY(cg_progress(device, row, w->data->rows));
-            CG_TRY(judge_waiting_rows(w));
-        }
+    for (int64_t i = 0; i < views[0].rows * audit->views; i++)
+        trust[i] = cg_has_view(presence[i / audit->views], (int)(i % audit->views));
+    for (int link = 1; link < audit->views; link++) {
+        cg_arena scratch = cg_arena_like(memory);
+        if (audit->links[link].state == CG_LINKED)
+            CG_TRY(cg_arena_release(&scratch,
+                                    judge_alone(audit, views, link, presence, &scratch, trust)));
     }
-    return w->count > 0 ? judge_waiting_rows(w) : CORREGEN_OK;
+    return CORREGEN_OK;
 }
 
-corregen_status cg_audit_each_pair(const cg_audit *audit, const cg_device *device,
-                                   const cg_sample *reference, const corregen_data *data,
-                                   const cg_arena *memory, cg_trust_visitor *visit, void *context)
+static float trust_in(const cg_pair *pair, float probability)
 {
-    walk w = {.data = data, .visit = visit, .context = context};
-    cg_arena arena = cg_arena_like(memory);
-    return cg_arena_release(&arena, visit_rows(&w, audit, device, reference, &arena));
+    return fminf(probability, 1 - pair->unexplained);
+}
+
+/* First the probable partners, then the given ones that are still free, and then what is left. */
+static void complete_order(const cg_match *m, bool *used, int32_t *order, float *trust)
+{
+    const int32_t rows = (int32_t)m->data->rows;
+    for (int32_t row = 0; row < rows; row++) {
+        const cg_belief belief = cg_belief_of(&m->pairs[row], row);
+        const bool holds = belief.probability > 0.5F && cg_has_pair(m, row) &&
+                           cg_has_pair(m, belief.column) && !used[belief.column];
+        order[row] = holds ? belief.column : -1;
+        if (holds) {
+            used[belief.column] = true;
+            trust[row] = trust_in(&m->pairs[row], belief.probability);
+        }
+    }
+    for (int32_t row = 0; row < rows; row++)
+        if (order[row] < 0 && !used[row]) {
+            used[order[row] = row] = true;
+            trust[row] =
+                cg_has_pair(m, row) ? trust_in(&m->pairs[row], m->pairs[row].given) : trust[row];
+        }
+    for (int32_t row = 0, unused = 0; row < rows; row++)
+        if (order[row] < 0) {
+            while (used[unused])
+                unused++;
+            order[row] = unused++;
+            trust[row] = 0;
+        }
+}
+
+corregen_status cg_mend_order(const cg_pairing *pairing, int view, const cg_arena *memory,
+                              int32_t *order, float *trust)
+{
+    for (int32_t row = 0; row < pairing->data->rows; row++) {
+        order[row] = row;
+        trust[row] = cg_has_view(pairing->data->presence[row], view);
+    }
+    if (view == 0 || !pairing->links[view].pairs)
+        return CORREGEN_OK;
+    cg_arena scratch = cg_arena_like(memory);
+    bool *used = CG_NEW(&scratch, bool, pairing->data->rows);
+    CG_TRY(cg_arena_status(&scratch));
+    complete_order(&pairing->links[view], used, order, trust);
+    return cg_arena_release(&scratch, CORREGEN_OK);
+}
+
+static corregen_status draw_mended(const cg_pairing *pairing, const cg_survey *survey,
+                                   const cg_surveyor *surveyor, cg_reference *reference,
+                                   cg_arena *scratch)
+{
+    const int views = survey->data->views;
+    const int64_t rows = survey->data->rows;
+    corregen_data *mended = CG_NEW(surveyor->arena, corregen_data, 1);
+    int32_t *orders = CG_NEW_TABLE(surveyor->arena, int32_t, views, rows);
+    float *trust = CG_NEW_TABLE(scratch, float, views, rows);
+    CG_TRY(cg_arena_status(surveyor->arena));
+    CG_TRY(cg_arena_status(scratch));
+    *mended = *survey->data;
+    for (int view = 0; view < views; view++) {
+        CG_TRY(cg_mend_order(pairing, view, scratch, orders + view * rows, trust + view * rows));
+        mended->order[view] = orders + view * rows;
+    }
+    const cg_sample *sample = &reference->sample;
+    CG_TRY(cg_survey_draw_reference(survey, surveyor, mended, &reference->sample));
+    reference->trust = CG_NEW_TABLE(surveyor->arena, float, sample->count, views);
+    CG_TRY(cg_arena_status(surveyor->arena));
+    for (int64_t i = 0; i < sample->own_count * views; i++)
+        reference->trust[sample->first_own * views + i] =
+            trust[i % views * rows + sample->own_rows[i / views]];
+    return cg_sample_share(sample, mended, reference->trust, views);
+}
+
+corregen_status cg_draw_mended_reference(const cg_pairing *pairing, const cg_survey *survey,
+                                         const cg_surveyor *surveyor, cg_reference *reference)
+{
+    cg_arena scratch = cg_arena_like(surveyor->arena);
+    return cg_arena_release(&scratch, draw_mended(pairing, survey, surveyor, reference, &scratch));
 }

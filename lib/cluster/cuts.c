@@ -4,7 +4,6 @@
 #include "cluster/cuts.h"
 
 #include "cluster/merging.h"
-#include "cluster/neighbors.h"
 #include "cluster/silhouette.h"
 #include "core/error.h"
 #include "core/numbers.h"
@@ -39,7 +38,8 @@ typedef struct cutter {
     cg_merge *merges[CG_LINKAGES];
     int32_t *numbers;
     cg_clustering tried;
-    float *scores;
+    cg_searcher searcher;
+    float *volumes; /* room for cg_worst_conductance */
 } cutter;
 
 static corregen_status allocate(cutter *c)
@@ -51,7 +51,8 @@ static corregen_status allocate(cutter *c)
     c->numbers = CG_NEW(&c->arena, int32_t, points->rows);
     c->tried.cluster = CG_NEW(&c->arena, int32_t, points->rows);
     c->tried.centers = CG_NEW_TABLE(&c->arena, float, c->kmeans->clusters, points->columns);
-    c->scores = CG_NEW_TABLE(&c->arena, float, CG_BLOCK_ROWS, c->kmeans->clusters);
+    c->searcher = cg_searcher_allocate(&c->device, points->rows, c->kmeans->clusters, 1, &c->arena);
+    c->volumes = CG_NEW_TABLE(&c->arena, float, 2, c->kmeans->clusters);
     return cg_arena_status(&c->arena);
 }
 
@@ -83,9 +84,8 @@ static void settle_on_centers(cutter *c)
         kernels->combine(center, 1, center, 1, points->values + i * columns, columns);
     }
     cg_unit_rows(kernels, tried->centers, clusters, columns, tried->centers, NULL);
-    const cg_search search = {
-        {tried->centers, clusters, columns}, .wanted = 1, .scores = c->scores};
-    cg_find_neighbors(&c->device, &search, points->values, points->rows, tried->cluster);
+    cg_search(&c->searcher, &(cg_index){.points = {tried->centers, clusters, columns}}, points,
+              (cg_neighbors){1, tried->cluster, NULL});
     memset(c->numbers, 0, (size_t)clusters * sizeof *c->numbers);
     tried->report.clusters_found = 0;
     for (int64_t i = 0; i < points->rows; i++)
@@ -168,7 +168,7 @@ static corregen_status try_count(cutter *c, int64_t clusters, double *silhouette
         CG_TRY(score_cut(c, clusters, &c->diffusion->unwhitened, 1, &score));
         *silhouette = fmax(*silhouette, score);
         *conductance = fmin(*conductance, cg_worst_conductance(c->groups.graph, c->tried.cluster,
-                                                               clusters, c->scores));
+                                                               clusters, c->volumes));
     }
     return CORREGEN_OK;
 }

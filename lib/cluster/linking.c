@@ -7,7 +7,6 @@
  */
 #include "cluster/linking.h"
 
-#include "cluster/neighbors.h"
 #include "core/error.h"
 #include "core/numbers.h"
 #include "kernels/rows.h"
@@ -24,8 +23,9 @@ typedef struct linker {
     const cg_device *device;
     const cg_parted_points *parted;
     cg_linking *linking;
-    float *scores;
-    float *rows;    /* room for the queries, or for one part of each point */
+    cg_arena *scratch;
+    float *biases;
+    float *rows;    /* room for one part of each point */
     int32_t *found; /* of the latest search */
 } linker;
 
@@ -38,42 +38,26 @@ int64_t cg_fitting_neighbors(int64_t rows, int64_t clusters, int64_t most)
     return cg_max(1, cg_min(most, fitting));
 }
 
-void cg_write_queries(const cg_points *rows, float *queries)
-{
-    for (int64_t i = 0; i < rows->rows; i++) {
-        float *query = queries + i * (rows->columns + 1);
-        cg_copy(query, rows->values + i * rows->columns, rows->columns);
-        query[rows->columns] = 1;
-    }
-}
-
-/* The `number`-th of the searches, with as many queries as candidates. */
-static corregen_status search_all(const linker *l, int number, cg_points candidates,
-                                  const float *queries, int64_t wanted, int32_t *found)
+/* The `number`-th of the searches, in which the points are the queries. */
+static corregen_status search_all(const linker *l, int number, const cg_index *index,
+                                  int64_t wanted, int32_t *found)
 {
     const cg_device device = cg_device_in_part(l->device, number, l->parted->parts + 2);
-    const cg_search search = {candidates, .wanted = wanted, .scores = l->scores};
-    for (int64_t first = 0; first < candidates.rows; first += CG_BLOCK_ROWS) {
-        CG_TRY(cg_progress(&device, first, candidates.rows));
-        cg_find_neighbors(&device, &search, queries + first * candidates.columns,
-                          cg_min(CG_BLOCK_ROWS, candidates.rows - first), found + first * wanted);
-    }
-    return CORREGEN_OK;
+    return cg_index_search(index, &device, &index->points, (cg_neighbors){wanted, found, NULL},
+                           l->scratch);
 }
 
-static corregen_status write_keys(const linker *l)
+static corregen_status hold_back_hubs(const linker *l)
 {
     const cg_points *points = &l->parted->points;
     const int64_t columns = points->columns;
     /* A row with one neighbour must find itself, which the correction could prevent. */
     const int64_t others = l->linking->neighbors > 1 ? cg_min(HUB_NEIGHBORS, points->rows - 1) : 0;
-    CG_TRY(search_all(l, 0, *points, points->values, others + 1, l->found));
+    CG_TRY(search_all(l, 0, &(cg_index){.points = *points}, others + 1, l->found));
     for (int64_t i = 0; i < points->rows; i++) {
-        float *key = l->linking->keys + i * (columns + 1);
         cg_average_rows(l->device->kernels, points, l->found + i * (others + 1) + 1, others,
                         l->rows);
-        cg_copy(key, points->values + i * columns, columns);
-        key[columns] = -0.5F * l->device->kernels->dot(key, l->rows, columns);
+        l->biases[i] = -0.5F * l->device->kernels->dot(cg_point(points, i), l->rows, columns);
     }
     return CORREGEN_OK;
 }
@@ -97,10 +81,8 @@ static corregen_status link(const linker *l)
     const int64_t rows = parted->points.rows;
     const int64_t columns = parted->points.columns;
     const int64_t wanted = linking->neighbors + 1;
-    CG_TRY(write_keys(l));
-    cg_write_queries(&parted->points, l->rows);
-    CG_TRY(search_all(l, 1, (cg_points){linking->keys, rows, columns + 1}, l->rows, wanted,
-                      linking->nearest));
+    CG_TRY(hold_back_hubs(l));
+    CG_TRY(search_all(l, 1, &linking->index, wanted, linking->nearest));
     add_edges(linking, 0, linking->nearest, 1);
 
     const float *values = parted->points.values;
@@ -109,8 +91,8 @@ static corregen_status link(const linker *l)
         for (int64_t i = 0; i < rows; i++)
             cg_unit_rows(l->device->kernels, values + i * columns, 1, width, l->rows + i * width,
                          NULL);
-        CG_TRY(
-            search_all(l, part + 2, (cg_points){l->rows, rows, width}, l->rows, wanted, l->found));
+        CG_TRY(search_all(l, part + 2, &(cg_index){.points = {l->rows, rows, width}}, wanted,
+                          l->found));
         add_edges(linking, part + 1, l->found, PARTS_WEIGHT * parted->weights[part]);
     }
     return CORREGEN_OK;
@@ -123,16 +105,20 @@ corregen_status cg_link_points(const cg_device *device, const cg_parted_points *
     const int64_t columns = parted->points.columns;
     const int64_t degree = neighbors * (parted->parts + 1);
     *linking = (cg_linking){.neighbors = neighbors, .graph = {.rows = rows, .degree = degree}};
-    linking->keys = CG_NEW_TABLE(arena, float, rows, columns + 1);
+    float *biases = CG_NEW(arena, float, rows);
+    linking->index = (cg_index){parted->points, .biases = biases};
     linking->nearest = CG_NEW_TABLE(arena, int32_t, rows, neighbors + 1);
     linking->graph.ends = CG_NEW_TABLE(arena, int32_t, rows, degree);
     linking->graph.weights = CG_NEW_TABLE(arena, float, rows, degree);
     CG_TRY(cg_arena_status(arena));
 
     cg_arena scratch = cg_arena_like(arena);
-    linker l = {.device = device, .parted = parted, .linking = linking};
-    l.scores = CG_NEW_TABLE(&scratch, float, CG_BLOCK_ROWS, rows);
-    l.rows = CG_NEW_TABLE(&scratch, float, rows, columns + 1);
+    linker l = {.device = device,
+                .parted = parted,
+                .linking = linking,
+                .scratch = &scratch,
+                .biases = biases};
+    l.rows = CG_NEW_TABLE(&scratch, float, rows, columns);
     l.found = CG_NEW_TABLE(&scratch, int32_t, rows, cg_max(neighbors, HUB_NEIGHBORS) + 1);
     CG_TRY(cg_arena_release(&scratch, scratch.failed ? CORREGEN_ERROR_MEMORY : link(&l)));
     return cg_graph_normalize(&linking->graph, arena);

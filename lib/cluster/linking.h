@@ -3,6 +3,7 @@
 #define CG_CLUSTER_LINKING_H
 
 #include "cluster/graph.h"
+#include "index/index.h"
 
 /* Rows of unit length, each the parts side by side. */
 typedef struct cg_parted_points {
@@ -14,9 +15,7 @@ typedef struct cg_parted_points {
 
 typedef struct cg_linking {
     int64_t neighbors;
-    /* The points with one more column, which holds back the hubs. A row is searched among them as
-     * cg_write_queries gives it. */
-    float *keys;
+    cg_index index;   /* of the points, which it borrows; its biases hold back the hubs */
     int32_t *nearest; /* rows x (neighbors + 1), a row itself among the first */
     /* A row's edges are `neighbors` by the whole row, and then as many by each part alone. */
     cg_graph graph;
@@ -25,9 +24,6 @@ typedef struct cg_linking {
 /* The neighbours for a graph of so many rows and clusters: `most`, unless the clusters are small.
  */
 int64_t cg_fitting_neighbors(int64_t rows, int64_t clusters, int64_t most);
-
-/* `queries` has one more column than the rows. */
-void cg_write_queries(const cg_points *rows, float *queries);
 
 corregen_status cg_link_points(const cg_device *device, const cg_parted_points *parted,
                                int64_t neighbors, cg_arena *arena, cg_linking *linking);

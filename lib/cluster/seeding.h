@@ -3,15 +3,9 @@
 #ifndef CG_CLUSTER_SEEDING_H
 #define CG_CLUSTER_SEEDING_H
 
+#include "core/points.h"
 #include "core/random.h"
 #include "kernels/device.h"
-
-/* Row-major floats without padding. */
-typedef struct cg_points {
-    const float *values;
-    int64_t rows;
-    int64_t columns;
-} cg_points;
 
 typedef struct cg_seeding {
     float *nearest; /* each row's squared distance to its nearest centre */

@@ -145,6 +145,7 @@ void cg_settings_adopt(corregen_settings *settings, const cg_settings *chosen)
 void cg_settings_adopt_runtime(cg_settings *values, const corregen_settings *runtime)
 {
     values->watcher = runtime ? runtime->values.watcher : (corregen_watcher){0};
+    values->scorer = runtime ? runtime->values.scorer : (corregen_scorer){0};
     for (int i = 0; runtime && i < cg_setting_count; i++)
         if (cg_setting_table[i].runtime)
             store(values, &cg_setting_table[i], load(&runtime->values, &cg_setting_table[i]));
@@ -280,6 +281,17 @@ corregen_status corregen_settings_watch(corregen_settings *settings,
     if (watcher)
         CG_TRY(CG_IMPORT(&ours, watcher));
     settings->values.watcher = ours;
+    return CORREGEN_OK;
+}
+
+corregen_status corregen_settings_score_with(corregen_settings *settings,
+                                             const corregen_scorer *scorer)
+{
+    CG_REQUIRE(settings);
+    corregen_scorer ours = {0};
+    if (scorer)
+        CG_TRY(CG_IMPORT(&ours, scorer));
+    settings->values.scorer = ours;
     return CORREGEN_OK;
 }
 

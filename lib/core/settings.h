@@ -37,6 +37,10 @@ enum {
     CG_EMPTY_ROWS_ABSENT
 };
 enum {
+    CG_PLACEHOLDERS_PRESENT,
+    CG_PLACEHOLDERS_ABSENT
+};
+enum {
     CG_POSTERIOR_TRANSPORT,
     CG_POSTERIOR_IDENTITY,
     CG_POSTERIOR_DIVIDE
@@ -58,9 +62,21 @@ enum {
     CG_AUDIT_OFF
 };
 enum {
+    CG_SHARED_SPACE_AUTO,
+    CG_SHARED_SPACE_ON,
+    CG_SHARED_SPACE_OFF
+};
+enum {
     CG_CLUSTERING_PAPER,
     CG_CLUSTERING_GRAPH
 };
+
+/* The rows that a survey took for placeholders, each known by the hash of its values. */
+typedef struct cg_placeholders {
+    int64_t count;
+    int64_t views[CG_MAX_LIST];
+    uint64_t hashes[CG_MAX_LIST];
+} cg_placeholders;
 
 typedef struct cg_settings {
     int64_t clusters;
@@ -72,6 +88,7 @@ typedef struct cg_settings {
     cg_list preprocess;
     cg_list components;
     cg_list empty_rows;
+    int64_t placeholders;
 
     cg_list hidden;
     int64_t embedding;
@@ -95,6 +112,7 @@ typedef struct cg_settings {
     int64_t softmax;
 
     int64_t audit;
+    int64_t shared_space;
 
     double sinkhorn_reg;
     int64_t sinkhorn_rounds;
@@ -119,7 +137,10 @@ typedef struct cg_settings {
     int64_t kmeans_rounds;
     int64_t reference_rows;
 
-    corregen_watcher watcher; /* has no key, and is never stored */
+    /* These have no key. */
+    cg_placeholders found_placeholders;
+    corregen_watcher watcher; /* never stored, nor is the scorer */
+    corregen_scorer scorer;
 } cg_settings;
 
 /* A trainer or a model holds one of these by value, with an empty arena. */
@@ -141,6 +162,13 @@ void cg_settings_adopt(corregen_settings *settings, const cg_settings *chosen);
 
 /* Takes over the keys that say how to compute, not what: files store none of them. */
 void cg_settings_adopt_runtime(cg_settings *values, const corregen_settings *runtime);
+
+/* For a model or an audit, which outlives the host's callbacks. */
+static inline void cg_settings_drop_callbacks(cg_settings *values)
+{
+    values->watcher = (corregen_watcher){0};
+    values->scorer = (corregen_scorer){0};
+}
 
 /* A list has an item for each view, or one for all. */
 corregen_status cg_settings_check_views(const cg_settings *values, int views);

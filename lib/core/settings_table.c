@@ -40,6 +40,9 @@ const cg_setting_entry cg_setting_table[] = {
     {CHOICE(empty_rows, "present,absent"), .shape = CG_LIST_OF_VIEWS, .compact = "present",
      .help = "For each view, or one for all: whether a row of zeros is a measurement, or a sample "
              "that the view did not measure."},
+    {CHOICE(placeholders, "present,absent"), .compact = "present",
+     .help = "Whether one row that many unrelated samples share, in a view whose other rows vary, "
+             "is a measurement, or stands for a sample that the view did not measure."},
 
     {INTEGER(hidden, 1, MAX_WIDTH), .shape = CG_LIST_OF_LAYERS, .compact = "256,256",
      .paper = "1024,1024,1024", .help = "The widths of the encoder's hidden blocks."},
@@ -87,6 +90,10 @@ const cg_setting_entry cg_setting_table[] = {
 
     {CHOICE(audit, "on,off"), .compact = "on",
      .help = "Whether to fit the pair audit; without it the audit's results are NaN."},
+    {CHOICE(shared_space, "auto,on,off"), .compact = "auto",
+     .help =
+         "Whether a view with as many columns as view 0 lies in the same space, as when one "
+         "encoder made both, so that the audit can compare their rows directly; auto finds out."},
 
     {REAL(sinkhorn_reg, 1e-12, 1e12), .compact = "0.03",
      .help = "The transport's entropic regularisation."},

@@ -83,7 +83,7 @@ static corregen_status find_axes(const corregen_matrix *points, const cg_setting
     cg_row_scratch_allocate(&scratch, device.threads, sample.data, arena);
     CG_TRY(cg_transform_allocate(&transform, CG_PREPROCESS_CENTER, points->columns, out->count,
                                  arena));
-    const cg_sampled_view view = {&device, &sample, 0, &scratch, arena};
+    const cg_sampled_view view = {&device, &sample, 0, &scratch, .memory = arena};
     int64_t rows = 0;
     CG_TRY(cg_transform_fit_columns(&transform, &view, arena, &rows));
     cg_pca pca = {.count = transform.components,

@@ -124,8 +124,8 @@ static int by_rising_value(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-double cg_median(double *values, int64_t count)
+double cg_quantile(double *values, int64_t count, double share)
 {
     qsort(values, (size_t)count, sizeof *values, by_rising_value);
-    return count > 0 ? values[(count - 1) / 2] : 0;
+    return count > 0 ? values[(int64_t)(share * (double)(count - 1))] : 0;
 }

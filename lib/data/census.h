@@ -11,6 +11,7 @@ typedef struct cg_sampled_view {
     int view;
     const cg_row_scratch *scratch;
     const cg_arena *memory; /* lends its allocator */
+    const bool *left_out;   /* NULL, or the columns that a transform is to ignore */
 } cg_sampled_view;
 
 /* The share of the work on a view that is done after its censuses. PCA takes the rest. */
@@ -50,7 +51,12 @@ typedef struct cg_census {
 corregen_status cg_take_census(const cg_sampled_view *view, const cg_transform *transform,
                                cg_arena *arena, cg_census *census);
 
-/* Reorders the values. The lower of the middle two; 0 if there is none. */
-double cg_median(double *values, int64_t count);
+/* Reorders the values. The lower of the two around that share of them; 0 if there is none. */
+double cg_quantile(double *values, int64_t count, double share);
+
+static inline double cg_median(double *values, int64_t count)
+{
+    return cg_quantile(values, count, 0.5);
+}
 
 #endif

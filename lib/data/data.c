@@ -60,32 +60,51 @@ corregen_status cg_rows_check(cg_rows *rows, int view, const int64_t *numbers, i
     return CORREGEN_OK;
 }
 
-void cg_rows_drop_empty(const cg_rows *rows, int64_t *places)
+corregen_status cg_data_with_presence(const corregen_data *data, cg_presence *presence,
+                                      bool with_group, cg_arena *arena, corregen_data **copy)
 {
-    for (int64_t i = 0; i < rows->count; i++)
-        if (places[i] >= 0 && cg_matrix_row_is_empty(&rows->matrix, places[i]))
-            places[i] = -1;
+    corregen_data *made = *copy = CG_NEW(arena, corregen_data, 1);
+    CG_TRY(cg_arena_status(arena));
+    *made = *data;
+    made->arena = cg_arena_like(&data->arena);
+    made->presence = presence;
+    made->usable_rows = 0;
+    for (int64_t i = 0; i < data->rows; i++)
+        made->usable_rows += presence[i] != 0;
+    return cg_data_meet_group(made, with_group ? &data->group : &(corregen_group){.ranks = 1});
+}
+
+/* `rows` are the host's own numbers. */
+static corregen_status read_source(const corregen_data *data, int view, const int64_t *rows,
+                                   int64_t count, corregen_matrix *matrix)
+{
+    const view_name name = name_of(view);
+    CG_TRY(ask_source(data, view, rows, count, matrix));
+    for (int64_t i = 0; i < count; i++) {
+        cg_row_summary summary;
+        CG_TRY(cg_matrix_check_row(matrix, i, name.text, rows[i], &summary));
+        /* Compared as numbers: GCC 12 at -O1 miscompiles the comparison of the two truths. */
+        if ((summary.present ? 1 << view : 0) != (data->given_presence[rows[i]] & 1 << view))
+            return CG_FAIL(CORREGEN_ERROR_DATA,
+                           "view %d, row %" PRId64 " is absent in some reads and not in others",
+                           view, rows[i]);
+    }
+    return CORREGEN_OK;
 }
 
 corregen_status cg_data_read(const corregen_data *data, int view, const int64_t *rows,
                              int64_t count, int64_t *places, cg_rows *result)
 {
-    if (data->in_memory || count == 0) {
-        *result = (cg_rows){data->matrices[view], places, count};
-        for (int64_t i = 0; i < count; i++)
-            places[i] = cg_has_view(data->presence[rows[i]], view) ? rows[i] : -1;
-        return CORREGEN_OK;
-    }
-    CG_TRY(ask_source(data, view, rows, count, &result->matrix));
-    CG_TRY(cg_rows_check(result, view, rows, places));
-    if (cg_has_view(data->empty_is_absent, view))
-        cg_rows_drop_empty(result, places);
-    /* Compared as numbers: GCC 12 at -O1 miscompiles the comparison of the two truths. */
+    *result = (cg_rows){data->matrices[view], places, count};
     for (int64_t i = 0; i < count; i++)
-        if (places[i] != (cg_has_view(data->presence[rows[i]], view) ? i : -1))
-            return CG_FAIL(CORREGEN_ERROR_DATA,
-                           "view %d, row %" PRId64 " is absent in some reads and not in others",
-                           view, rows[i]);
+        places[i] = data->order[view] ? data->order[view][rows[i]] : rows[i];
+    if (!data->in_memory && count > 0)
+        CG_TRY(read_source(data, view, places, count, &result->matrix));
+    for (int64_t i = 0; i < count; i++)
+        if (!cg_has_view(data->presence[rows[i]], view))
+            places[i] = -1;
+        else if (!data->in_memory)
+            places[i] = i;
     return CORREGEN_OK;
 }
 
@@ -152,7 +171,7 @@ static corregen_status scan(corregen_data *data)
         return CG_FAIL(CORREGEN_ERROR_DATA, "the views have no rows");
     data->usable_rows = data->rows;
     if (data->in_memory || data->source.read) {
-        data->presence = CG_NEW(&data->arena, cg_presence, data->rows);
+        data->given_presence = data->presence = CG_NEW(&data->arena, cg_presence, data->rows);
         data->empty = CG_NEW(&data->arena, cg_presence, data->rows);
         CG_TRY(cg_arena_status(&data->arena));
         for (int view = 0; view < data->views; view++)

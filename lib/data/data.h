@@ -16,6 +16,16 @@ static inline bool cg_has_view(cg_presence presence, int view)
     return presence >> view & 1;
 }
 
+static inline cg_presence cg_pair_of_views(int first, int second)
+{
+    return (cg_presence)(1U << first | 1U << second);
+}
+
+static inline bool cg_has_views(cg_presence presence, cg_presence views)
+{
+    return (presence & views) == views;
+}
+
 struct corregen_data {
     cg_arena arena;
     int views;
@@ -30,7 +40,11 @@ struct corregen_data {
 
     cg_presence *empty;                /* for each row, the views in which it is all zeros */
     cg_presence views_with_empty_rows; /* in any shard of the group */
-    cg_presence empty_is_absent;       /* the views whose empty rows `presence` leaves out */
+    cg_presence *placeholders;         /* NULL, or for each row the views in which it is one */
+
+    /* A copy of the host's data may mask rows, and may read a view's rows in another order. */
+    const cg_presence *given_presence;
+    const int32_t *order[CORREGEN_MAX_VIEWS];
 
     corregen_group group; /* one rank, until the host joins a larger one */
     int64_t group_usable_rows;
@@ -66,8 +80,10 @@ corregen_status cg_check_clusters(const cg_settings *settings, const corregen_da
  * their place if that is NULL. */
 corregen_status cg_rows_check(cg_rows *rows, int view, const int64_t *numbers, int64_t *places);
 
-/* Marks the rows of zeros absent. */
-void cg_rows_drop_empty(const cg_rows *rows, int64_t *places);
+/* A copy that borrows from `data` and has this presence. If `with_group`, every process of a group
+ * must call it; if not, the copy stands alone. */
+corregen_status cg_data_with_presence(const corregen_data *data, cg_presence *presence,
+                                      bool with_group, cg_arena *arena, corregen_data **copy);
 
 /* Learns the other shards' row counts. Every process of the group must call it. */
 corregen_status cg_data_meet_group(corregen_data *data, const corregen_group *group);

@@ -3,9 +3,12 @@
  * far. */
 #include "data/far_rows.h"
 
-#include "cluster/neighbors.h"
 #include "core/error.h"
 #include "core/numbers.h"
+#include "core/points.h"
+#include "core/random.h"
+#include "index/index.h"
+#include "index/shortlist.h"
 #include "kernels/products.h"
 
 #include <math.h>

@@ -30,6 +30,14 @@ corregen_status cg_sample_draw_with(const corregen_data *data, const cg_kept_row
                                     int64_t limit, uint64_t seed, cg_arena *arena,
                                     cg_sample *sample);
 
+/* Completes a table with a row of `width` numbers for each member, of which this process has filled
+ * its own and left zeros for the others. `data` is what the sample was drawn from. */
+static inline corregen_status cg_sample_share(const cg_sample *sample, const corregen_data *data,
+                                              float *table, int64_t width)
+{
+    return cg_group_sum(&data->group, table, sample->count * width, CORREGEN_FLOAT32);
+}
+
 typedef void cg_row_visitor(void *context, const corregen_matrix *matrix, int64_t row);
 
 /* Visits the members that have the view, in order. */

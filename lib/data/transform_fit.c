@@ -68,7 +68,9 @@ corregen_status cg_transform_fit_columns(cg_transform *transform, const cg_sampl
         transform->mean[j] = census.columns[j].mean;
         if (standardizes)
             transform->scale[j] = variance > 0 ? 1 / sqrt(variance) : 0;
-        total += variance;
+        if (view->left_out && view->left_out[j])
+            transform->scale[j] = 0;
+        total += transform->scale[j] > 0 ? variance : 0;
     }
     const bool rescales = !standardizes && !cg_transform_is_identity(transform) && total > 0;
     transform->gain = rescales ? sqrt((double)transform->inputs) / sqrt(total) : 1;

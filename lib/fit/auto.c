@@ -2,8 +2,6 @@
 
 #include "core/error.h"
 #include "core/numbers.h"
-#include "data/empty_rows.h"
-#include "data/transform_fit.h"
 
 #include <math.h>
 
@@ -34,12 +32,9 @@ enum {
 typedef struct chooser {
     corregen_settings settings; /* holds what the host has set, and the choices so far */
     cg_settings wish;
-    cg_device device;
-    cg_sample sample;
-    cg_row_scratch row_scratch;
-    cg_arena scratch;
     cg_survey *survey;
-    cg_surveyor surveyor;
+    cg_fitted_audit *audit;
+    cg_arena *arena;
 } chooser;
 
 /* Later choices build on the host's own values, where it has set any. */
@@ -47,21 +42,6 @@ static const cg_settings *settle(chooser *c)
 {
     cg_settings_adopt(&c->settings, &c->wish);
     return &c->settings.values;
-}
-
-static corregen_status choose_preprocessing(chooser *c)
-{
-    const corregen_data *data = c->sample.data;
-    c->wish.preprocess.count = c->wish.components.count = data->views;
-    for (int view = 0; view < data->views; view++) {
-        const cg_sampled_view sampled = {&c->device, &c->sample, view, &c->row_scratch,
-                                         &c->scratch};
-        int64_t kind = 0;
-        CG_TRY(cg_transform_choose(&sampled, &kind));
-        c->wish.preprocess.items[view] = (double)kind;
-        c->wish.components.items[view] = (double)cg_sketch_components(data, view);
-    }
-    return cg_settings_check_views(settle(c), data->views);
 }
 
 /* What does not depend on the data: a small network that learns fast, as its input has at most 64
@@ -107,14 +87,16 @@ static double input_share_for(int64_t rows)
  * and a wrongly paired row's counterpart is nearly always in another batch. */
 static corregen_status choose_rho(chooser *c)
 {
-    const cg_audit *audit = &c->survey->audit;
-    CG_TRY(cg_survey_preprocess(c->survey, &c->surveyor));
-    CG_TRY(cg_survey_audit(c->survey, &c->surveyor));
+    const cg_settings *values = settle(c);
+    cg_device device;
+    CG_TRY(cg_device_init(&device, values));
+    CG_TRY(cg_audit_fit(c->audit, c->survey, &(cg_surveyor){&device, values, c->arena}));
     double sum = 0;
     int count = 0;
-    for (int view = 1; view < audit->views; view++) {
-        sum += audit->links[view].calibration.rate;
-        count += cg_is_audited(audit, view);
+    for (int view = 1; view < c->audit->audit.views; view++) {
+        const cg_link *link = &c->audit->audit.links[view];
+        sum += link->state == CG_LINKED ? link->calibrations[0].shares.suspect : 0;
+        count += link->state != CG_UNAUDITED;
     }
     const double rate = count > 0 ? sum / count : c->wish.rho;
     c->wish.rho = round(100 * fmin(fmax(rate, LEAST_RHO), LARGEST_RHO)) / 100;
@@ -124,32 +106,24 @@ static corregen_status choose_rho(chooser *c)
 static corregen_status choose(chooser *c, const corregen_data *data)
 {
     choose_method(&c->wish);
-    CG_TRY(cg_choose_empty_rows(data, &c->wish.empty_rows));
-    const cg_settings *values = settle(c);
-    CG_TRY(cg_device_init(&c->device, values));
-    CG_TRY(cg_data_as_set(data, values, c->surveyor.arena, &data));
-    c->surveyor.data = data;
-    CG_TRY(
-        cg_sample_draw(data, CG_TRANSFORM_ROWS, (uint64_t)values->seed, &c->scratch, &c->sample));
-    CG_TRY(cg_check_clusters(values, data));
-    cg_row_scratch_allocate(&c->row_scratch, 1, data, &c->scratch);
-    CG_TRY(cg_arena_status(&c->scratch));
-    CG_TRY(choose_preprocessing(c));
+    CG_TRY(cg_data_check_readable(data));
+    settle(c);
+    CG_TRY(cg_survey_choose(c->survey, data, &c->settings, c->arena));
+    c->wish = c->settings.values;
+    data = c->survey->data;
+    CG_TRY(cg_check_clusters(&c->wish, data));
     c->wish.input_share = input_share_for(data->group_usable_rows);
     choose_schedule(c, data->smallest_shard);
     return cg_settings_is_set_by_host(&c->settings, "rho") ? CORREGEN_OK : choose_rho(c);
 }
 
 corregen_status cg_choose_settings(corregen_settings *settings, const corregen_data *data,
-                                   cg_survey *survey, cg_arena *arena)
+                                   cg_survey *survey, cg_fitted_audit *audit, cg_arena *arena)
 {
-    chooser c = {.settings = cg_settings_snapshot(settings),
-                 .wish = cg_settings_values(NULL),
-                 .scratch = cg_arena_like(arena),
-                 .survey = survey,
-                 .surveyor = {&c.device, &c.settings.values, data, arena}};
-    CG_TRY(cg_arena_release(&c.scratch, choose(&c, data)));
+    chooser c = {cg_settings_snapshot(settings), cg_settings_values(NULL), survey, audit, arena};
+    CG_TRY(choose(&c, data));
     cg_settings_adopt(settings, &c.wish);
+    settings->values.found_placeholders = c.wish.found_placeholders;
     return CORREGEN_OK;
 }
 
@@ -159,5 +133,7 @@ corregen_status corregen_settings_auto(corregen_settings *settings, const correg
     CG_REQUIRE(data);
     cg_survey survey = {0};
     cg_arena arena = cg_arena_like(&data->arena);
-    return cg_arena_release(&arena, cg_choose_settings(settings, data, &survey, &arena));
+    cg_fitted_audit *audit = CG_NEW(&arena, cg_fitted_audit, 1);
+    CG_TRY(cg_arena_status(&arena));
+    return cg_arena_release(&arena, cg_choose_settings(settings, data, &survey, audit, &arena));
 }

@@ -19,7 +19,8 @@ corregen_status corregen_trainer_create_auto(const corregen_settings *settings,
         return status;
     made->settings = cg_settings_snapshot(settings);
     if (!made->settings.chosen)
-        status = cg_choose_settings(&made->settings, data, &made->survey, &made->arena);
+        status =
+            cg_choose_settings(&made->settings, data, &made->survey, &made->audit, &made->arena);
     if (status == CORREGEN_OK)
         status = cg_trainer_set_up(made, data, callbacks);
     *trainer = cg_handle_keep(made, status);
@@ -34,7 +35,8 @@ corregen_status corregen_trainer_finish(corregen_trainer *trainer, const correge
     CG_REQUIRE(trainer);
     CG_TRY(cg_trainer_check_between_steps(trainer, "finish"));
     CG_TRY(cg_share_statistics(trainer));
-    cg_learned learned = {.settings = trainer->settings, .survey = &trainer->survey};
+    cg_learned learned = {
+        .settings = trainer->settings, .survey = &trainer->survey, .audit = &trainer->audit};
     for (int view = 0; view < trainer->data->views; view++) {
         learned.networks[view] = cg_trainer_network(trainer, view);
         /* The model is built beside the trainer, which makes this the peak of a run's memory. */
@@ -42,7 +44,7 @@ corregen_status corregen_trainer_finish(corregen_trainer *trainer, const correge
         cg_mlp_pass_vacate(&encoder->pass[CORREGEN_ONLINE], &encoder->mlp, trainer->max_batch,
                            &trainer->arena);
     }
-    return cg_model_build(&learned, trainer->data, &trainer->arena, results, model);
+    return cg_model_build(&learned, &trainer->arena, results, model);
 }
 
 static corregen_status fit_data(const corregen_data *data, const corregen_settings *settings,

@@ -47,6 +47,14 @@ static inline cg_device cg_device_in_part(const cg_device *device, int64_t part,
     return inner;
 }
 
+/* For work of unknown length, which reports only that it goes on. */
+static inline cg_device cg_device_in_place(const cg_device *device)
+{
+    cg_device inner = *device;
+    inner.span = 0;
+    return inner;
+}
+
 /* Tells the watcher, if there is one, how far the stage has come. A long loop calls this at least
  * once a second, outside any parallel task, and passes on a failure. */
 corregen_status cg_progress(const cg_device *device, int64_t done, int64_t total);

@@ -10,7 +10,7 @@
 #include "core/error.h"
 #include "core/matrix.h"
 #include "core/numbers.h"
-#include "data/empty_rows.h"
+#include "data/mask.h"
 #include "data/moments.h"
 #include "kernels/device.h"
 
@@ -184,7 +184,7 @@ static corregen_status search_views(search *s, const cg_settings *settings, cg_a
 {
     CG_TRY(cg_device_init_without_blas(&s->device, settings));
     s->device = cg_device_in_stage(&s->device, "markers");
-    CG_TRY(cg_shard_as_set(s->data, settings, arena, &s->data));
+    CG_TRY(cg_mask_shard(s->data, settings, arena, &s->data));
     for (s->view = 0; s->view < s->data->views; s->view++) {
         cg_arena scratch = cg_arena_like(arena);
         CG_TRY(cg_arena_release(&scratch, search_view(s, &scratch)));

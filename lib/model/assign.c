@@ -55,7 +55,7 @@ static corregen_status apply(const corregen_model *model, cg_pass *pass, void *w
 
 void cg_center_fields(cg_archive *archive, corregen_model *model)
 {
-    cg_assignment *a = &model->assignment;
+    cg_centers *a = &model->assignment;
     cg_archive_integer(archive, &a->clusters, 1, CORREGEN_MAX_CLUSTERS);
     cg_archive_integer(archive, &a->clusters_found, 1, a->clusters);
     CG_ARCHIVE_TABLE(archive, a->centers, a->clusters, model->embedding.columns);
@@ -67,7 +67,7 @@ void cg_center_fields(cg_archive *archive, corregen_model *model)
 
 static void fields(cg_archive *archive, cg_model_file *file)
 {
-    cg_assignment *assignment = &file->model->assignment;
+    cg_centers *assignment = &file->model->assignment;
     cg_center_fields(archive, file->model);
     CG_ARCHIVE_TABLE(archive, assignment->stability, 1, assignment->clusters);
     cg_archive_integer(archive, &assignment->unsupported, 0, 1);

@@ -6,7 +6,7 @@
 
 #define CG_MAX_CANDIDATES 200
 
-typedef struct cg_assignment {
+typedef struct cg_centers {
     int64_t clusters;
     int64_t clusters_found;
     float *centers;
@@ -17,7 +17,7 @@ typedef struct cg_assignment {
     int64_t candidate_count;
     int32_t candidates[CG_MAX_CANDIDATES];
     double candidate_scores[CG_MAX_CANDIDATES];
-} cg_assignment;
+} cg_centers;
 
 extern const cg_stage cg_assign_kmeans;   /* the paper's */
 extern const cg_stage cg_assign_best_cut; /* after cg_embed_by_graph */

@@ -59,7 +59,7 @@ static int64_t largest_count(const corregen_model *model, int64_t limit)
 static corregen_status score_kmeans_counts(corregen_model *model, const cg_device *device,
                                            const cg_fitting *fitting, cg_arena *scratch)
 {
-    cg_assignment *a = &model->assignment;
+    cg_centers *a = &model->assignment;
     const cg_points points = embedding_of(model, fitting);
     const int64_t largest = largest_count(model, LARGEST_KMEANS_COUNT);
     cg_clustering result = {.cluster = CG_NEW(scratch, int32_t, points.rows)};
@@ -95,7 +95,7 @@ static corregen_status repeat_kmeans(const void *model, const cg_device *device,
 static corregen_status score_graph_counts(corregen_model *model, const cg_device *device,
                                           const cg_fitting *fitting, cg_arena *scratch)
 {
-    cg_assignment *a = &model->assignment;
+    cg_centers *a = &model->assignment;
     const cg_kmeans_task task =
         kmeans_of(model, &fitting->diffusion.embedding, largest_count(model, CG_MAX_CANDIDATES));
     CG_TRY(cg_score_counts(device, &fitting->diffusion, &task, scratch, a->candidate_scores,
@@ -130,7 +130,7 @@ static corregen_status repeat_graph(const void *context, const cg_device *device
 
 /* ---- Both ---- */
 
-static int64_t best_count(const cg_assignment *a)
+static int64_t best_count(const cg_centers *a)
 {
     int64_t best = 0;
     for (int64_t i = 1; i < a->candidate_count; i++)
@@ -148,7 +148,7 @@ static double least_stability(const cg_linking *linking, const int32_t *cluster,
     return 0.48 + 0.7 / (double)clusters;
 }
 
-static bool is_unsupported(const cg_assignment *a, double least)
+static bool is_unsupported(const cg_centers *a, double least)
 {
     int64_t unstable = 0;
     for (int64_t c = 0; c < a->clusters; c++)
@@ -159,7 +159,7 @@ static bool is_unsupported(const cg_assignment *a, double least)
 static corregen_status fit(const cutting *how, corregen_model *model, const cg_fitting *fitting,
                            cg_arena *scratch)
 {
-    cg_assignment *a = &model->assignment;
+    cg_centers *a = &model->assignment;
     a->clusters = cg_model_values(model)->clusters;
     if (a->clusters == 0) {
         const cg_device counting = cg_device_in_stage(&fitting->device, "count clusters");

@@ -1,4 +1,5 @@
 #include "core/error.h"
+#include "core/numbers.h"
 #include "model/model.h"
 
 typedef struct stored_audit {
@@ -8,85 +9,100 @@ typedef struct stored_audit {
 
 static void audit_fields(cg_archive *archive, void *owner)
 {
-    const corregen_model *model = ((stored_audit *)owner)->model;
-    cg_audit *audit = ((stored_audit *)owner)->audit;
-    cg_audit_reference_fields(archive, audit, cg_model_values(model)->reference_rows);
-    if (archive->loading)
-        audit->views = model->views;
-    if (cg_needs_sketches(cg_model_values(model)))
-        cg_audit_fields(archive, audit, model->description.transforms);
+    const stored_audit *stored = owner;
+    if (cg_needs_sketches(cg_model_values(stored->model)))
+        cg_audit_fields(archive, stored->audit, stored->model->description.transforms);
 }
 
 static void fields(cg_archive *archive, cg_model_file *file)
 {
     corregen_model *model = file->model;
-    audit_fields(archive, &(stored_audit){model, &model->audit});
-    if (archive->loading) {
-        model->references = model->audit.references;
-        model->presence = model->audit.presence;
+    cg_archive_integer(archive, &model->references, 1, cg_model_values(model)->reference_rows);
+    CG_ARCHIVE_TABLE(archive, model->presence, 1, model->references);
+    if (archive->loading)
+        model->audit.views = model->views;
+    if (archive->version > 2) {
+        audit_fields(archive, &(stored_audit){model, &model->audit});
+    } else if (cg_needs_sketches(cg_model_values(model))) {
+        file->old_audit = (cg_old_audit){model->references, .presence = model->presence};
+        cg_migrate_audit(archive, &model->audit, model->description.transforms, &file->old_audit,
+                         NULL);
     }
 }
 
-/* The audit keeps each as a direction and a length. */
-static corregen_status restore_sketches(const cg_audit *audit, cg_fitting *fitting)
-{
-    for (int view = 0; view < audit->views; view++) {
-        const int64_t columns = audit->sketches[view].components;
-        float *sketches = CG_NEW_TABLE(fitting->arena, float, audit->references, columns);
-        CG_TRY(cg_arena_status(fitting->arena));
-        for (int64_t row = 0; row < audit->references; row++)
-            cg_reference_sketches(audit, view, &row, 1, sketches + row * columns);
-        fitting->reference.sketches[view] = sketches;
-    }
-    return CORREGEN_OK;
-}
-
-/* The survey has fitted all but the repair. */
+/* The audit was fitted before the training. */
 static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena *scratch)
 {
     (void)scratch;
-    const stored_audit surveyed = {model, (cg_audit *)&fitting->survey->audit};
-    CG_TRY(cg_archive_clone(audit_fields, &surveyed, &(stored_audit){model, &model->audit},
-                            &model->arena));
-    model->presence = model->audit.presence;
-    fitting->reference.trust = model->audit.trust;
-    if (fitting->needs & CG_NEEDS_TRUST)
-        CG_TRY(restore_sketches(&model->audit, fitting));
-    return cg_audit_fit_repair(&model->audit, &fitting->device, cg_model_values(model),
-                               &fitting->survey->reference, &model->arena);
+    cg_flow *reference = &fitting->reference;
+    model->presence = CG_NEW(&model->arena, cg_presence, reference->rows);
+    model->audit.views = model->views;
+    CG_TRY(cg_arena_status(&model->arena));
+    memcpy(model->presence, reference->presence, (size_t)reference->rows * sizeof(cg_presence));
+    reference->trust = fitting->drawn.trust;
+    for (int view = 0; fitting->needs & CG_NEEDS_TRUST && view < model->views; view++) {
+        const cg_reading sketch_alone = {
+            .parts = {fitting->audit->readings[view].parts[CG_SKETCH]}};
+        cg_features features;
+        CG_TRY(cg_features_of_sample(&features, &sketch_alone, &fitting->device,
+                                     &fitting->drawn.sample, view, fitting->arena));
+        reference->sketches[view] = features.tables[CG_SKETCH];
+    }
+    return cg_archive_clone(audit_fields, &(stored_audit){model, (cg_audit *)fitting->audit},
+                            &(stored_audit){model, &model->audit}, &model->arena);
 }
 
-static corregen_status open_pass(const corregen_model *model, cg_pass *pass, void **workspace)
-{
-    cg_flow *block = &pass->block;
-    cg_ledger *ledger = *workspace = CG_NEW(pass->arena, cg_ledger, 1);
-    block->trust = CG_NEW_TABLE(pass->arena, float, pass->capacity, model->views);
-    CG_TRY(cg_arena_status(pass->arena));
-    for (int view = 0; view < model->views; view++)
-        if (cg_serves_as_sketch(&model->description.transforms[view]))
-            block->sketches[view] = block->inputs[view];
-    CG_TRY(cg_judge_open(&ledger->judge, &model->audit, &pass->device, pass->data, pass->capacity,
-                         block->sketches, pass->arena));
-    for (int view = 0; view < model->views; view++)
-        block->sketches[view] = ledger->judge.sketches[view];
-    return cg_ledger_open(ledger, pass->results, pass->arena);
-}
+typedef struct workspace {
+    cg_device device; /* reports to no watcher */
+    cg_features data[CORREGEN_MAX_VIEWS];
+    cg_features block[CORREGEN_MAX_VIEWS];
+    float *tables[CORREGEN_MAX_VIEWS][CG_PARTS]; /* NULL for a sketch that describe has made */
+    int32_t numbers[CG_BLOCK_ROWS];
+} workspace;
 
-static corregen_status apply(const corregen_model *model, cg_pass *pass, void *ledger)
+static corregen_status open_pass(const corregen_model *model, cg_pass *pass, void **made)
 {
-    if (!(pass->needs & CG_NEEDS_TRUST) || !cg_needs_sketches(cg_model_values(model)))
+    if (!(pass->needs & CG_NEEDS_TRUST))
         return CORREGEN_OK;
-    return cg_ledger_enter(ledger, pass->block.numbers, pass->block.rows, pass->block.trust);
+    workspace *w = *made = CG_NEW(pass->arena, workspace, 1);
+    pass->block.trust = CG_NEW_TABLE(pass->arena, float, pass->capacity, model->views);
+    CG_TRY(cg_arena_status(pass->arena));
+    w->device = pass->device;
+    w->device.watcher.progress = NULL;
+    for (int view = 0; view < model->views; view++) {
+        const cg_reading *reading = &model->audit.readings[view];
+        const bool described =
+            cg_serves_as_sketch(&model->description.transforms[view]) && !reading->unit_sketches;
+        CG_TRY(
+            cg_features_open(&w->data[view], reading, &w->device, pass->data, view, pass->arena));
+        w->block[view] = w->data[view];
+        w->block[view].numbers = w->numbers;
+        w->block[view].tables[CG_SKETCH] = pass->block.inputs[view];
+        for (int part = described ? CG_COLUMNS : CG_SKETCH; part < CG_PARTS; part++)
+            w->block[view].tables[part] = w->tables[view][part] =
+                CG_NEW_TABLE(pass->arena, float, pass->capacity, cg_part_width(reading, part));
+        pass->block.sketches[view] = w->block[view].tables[CG_SKETCH];
+    }
+    return cg_arena_status(pass->arena);
 }
 
-static corregen_status close_pass(cg_pass *pass, void *ledger)
+static corregen_status apply(const corregen_model *model, cg_pass *pass, void *opened)
 {
-    return cg_ledger_close(ledger, pass->arena);
+    workspace *w = opened;
+    const cg_flow *block = &pass->block;
+    if (!w)
+        return CORREGEN_OK;
+    for (int64_t i = 0; i < block->rows; i++)
+        w->numbers[i] = (int32_t)block->numbers[i];
+    for (int view = 0; view < model->views; view++) {
+        w->block[view].rows = block->rows;
+        for (int part = 0; part < CG_PARTS; part++)
+            if (w->tables[view][part])
+                CG_TRY(cg_features_read(&w->data[view], part, w->numbers, block->rows,
+                                        w->tables[view][part]));
+    }
+    return cg_trust_alone(&model->audit, w->block, block->presence, pass->arena, block->trust);
 }
 
-const cg_stage cg_audit_pairs = {.name = "audit",
-                                 .fit = fit,
-                                 .open = open_pass,
-                                 .apply = apply,
-                                 .close = close_pass,
-                                 .fields = fields};
+const cg_stage cg_audit_pairs = {
+    .name = "audit", .fit = fit, .open = open_pass, .apply = apply, .fields = fields};

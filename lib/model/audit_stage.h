@@ -2,7 +2,6 @@
 #ifndef CG_MODEL_AUDIT_STAGE_H
 #define CG_MODEL_AUDIT_STAGE_H
 
-#include "audit/ledger.h"
 #include "model/stage.h"
 
 extern const cg_stage cg_audit_pairs;

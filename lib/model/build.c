@@ -1,7 +1,6 @@
 /* Fitting a model's chain, from trained networks and the data. */
 #include "core/abi.h"
 #include "core/error.h"
-#include "data/empty_rows.h"
 #include "model/model.h"
 
 static corregen_status fit_stages(corregen_model *model, cg_fitting *fitting)
@@ -19,33 +18,45 @@ static corregen_status fit_stages(corregen_model *model, cg_fitting *fitting)
 }
 
 static corregen_status build(corregen_model *model, const cg_learned *learned,
-                             const corregen_data *data, const corregen_results *results,
-                             cg_arena *arena)
+                             const corregen_results *results, cg_arena *arena)
 {
     const cg_settings *settings = &learned->settings.values;
+    const corregen_data *data = learned->survey->data;
     cg_survey survey = *learned->survey;
+    cg_fitted_audit *fitted = CG_NEW(arena, cg_fitted_audit, 1);
+    CG_TRY(cg_arena_status(arena));
+    if (learned->audit)
+        *fitted = *learned->audit;
     cg_arena between_stages = cg_arena_like(arena);
     cg_fitting fitting = {.survey = &survey,
+                          .audit = &fitted->audit,
                           .networks = learned->networks,
                           .arena = &between_stages,
                           .lasting = arena};
+    const cg_surveyor surveyor = {&fitting.device, settings, arena};
+    CG_TRY(cg_data_check_readable(data));
     CG_TRY(cg_check_clusters(settings, data));
     CG_TRY(cg_device_init(&fitting.device, settings));
-    CG_TRY(cg_survey_audit(&survey, &(cg_surveyor){&fitting.device, settings, data, arena}));
+    CG_TRY(cg_audit_fit(fitted, &survey, &surveyor));
+    /* The paper's clustering pairs the rows anew by itself. */
+    CG_TRY(cg_draw_mended_reference(settings->clustering == CG_CLUSTERING_PAPER
+                                        ? &(cg_pairing){.data = data}
+                                        : &fitted->pairing,
+                                    &survey, &surveyor, &fitting.drawn));
 
     model->settings = learned->settings;
-    model->settings.values.watcher = (corregen_watcher){0};
+    cg_settings_drop_callbacks(&model->settings.values);
     model->views = data->views;
     memcpy(model->columns, data->columns, sizeof model->columns);
-    model->references = fitting.reference.rows = survey.reference.count;
-    fitting.reference.numbers = survey.reference.rows;
+    model->references = fitting.reference.rows = fitting.drawn.sample.count;
+    fitting.reference.numbers = fitting.drawn.sample.rows;
     CG_TRY(cg_arena_release(&between_stages, fit_stages(model, &fitting)));
-    return cg_predict(model, &fitting.device, data, &fitting, results);
+    CG_TRY(cg_predict(model, &fitting.device, data, &fitting, results));
+    return cg_write_findings(&fitted->audit, &fitted->pairing, results, arena);
 }
 
-corregen_status cg_model_build(const cg_learned *learned, const corregen_data *data,
-                               const cg_arena *memory, const corregen_results *results,
-                               corregen_model **model)
+corregen_status cg_model_build(const cg_learned *learned, const cg_arena *memory,
+                               const corregen_results *results, corregen_model **model)
 {
     corregen_results wanted = {0};
     if (results)
@@ -55,7 +66,7 @@ corregen_status cg_model_build(const cg_learned *learned, const corregen_data *d
     if (!made)
         return status;
     cg_arena arena = cg_arena_like(memory);
-    status = cg_arena_release(&arena, build(made, learned, data, &wanted, &arena));
+    status = cg_arena_release(&arena, build(made, learned, &wanted, &arena));
     if (!model)
         return cg_arena_release(&made->arena, status);
     if (status == CORREGEN_OK)
@@ -70,12 +81,12 @@ static corregen_status rebuild(const corregen_model *model, cg_learned learned,
 {
     cg_device device;
     CG_TRY(cg_device_init(&device, &learned.settings.values));
-    CG_TRY(cg_data_as_set(data, &learned.settings.values, arena, &data));
-    const cg_surveyor surveyor = {&device, &learned.settings.values, data, arena};
+    const cg_surveyor surveyor = {&device, &learned.settings.values, arena};
     cg_survey survey = {0};
+    CG_TRY(cg_survey_open(&survey, data, &learned.settings.values, arena));
     CG_TRY(cg_survey_preprocess_like(&survey, &surveyor, model->description.transforms));
     learned.survey = &survey;
-    CG_TRY(cg_model_build(&learned, data, arena, results, rebuilt));
+    CG_TRY(cg_model_build(&learned, arena, results, rebuilt));
     if (!rebuilt)
         return CORREGEN_OK;
     const corregen_status status = cg_copy_feature_names(model, *rebuilt);

@@ -102,7 +102,7 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
     CG_TRY(cg_arena_status(fitting->arena));
 
     cg_pass pass = {.device = fitting->device,
-                    .data = fitting->survey->reference.data,
+                    .data = fitting->drawn.sample.data,
                     .needs = fitting->needs,
                     .capacity = CG_BLOCK_ROWS,
                     .arena = scratch};

@@ -5,7 +5,7 @@
 #include "model/model.h"
 
 typedef struct workspace {
-    float *queries;
+    cg_searcher searcher;
     int32_t *neighbors;
     float *embedding;
 } workspace;
@@ -34,10 +34,13 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
 
     embedding->columns = diffusion->embedding.columns;
     embedding->neighbors = diffusion->linking.neighbors;
-    embedding->keys = CG_NEW_TABLE(&model->arena, float, fused.rows, fused.columns + 1);
+    float *points = CG_NEW_TABLE(&model->arena, float, fused.rows, fused.columns);
+    float *biases = CG_NEW(&model->arena, float, fused.rows);
+    embedding->index = (cg_index){{points, fused.rows, fused.columns}, .biases = biases};
     embedding->positions = CG_NEW_TABLE(&model->arena, float, fused.rows, embedding->columns);
     CG_TRY(cg_arena_status(&model->arena));
-    cg_copy(embedding->keys, diffusion->linking.keys, fused.rows * (fused.columns + 1));
+    cg_copy(points, fused.values, fused.rows * fused.columns);
+    cg_copy(biases, diffusion->linking.index.biases, fused.rows);
     cg_copy(embedding->positions, diffusion->positions.values, fused.rows * embedding->columns);
     return CORREGEN_OK;
 }
@@ -46,7 +49,8 @@ static corregen_status open_pass(const corregen_model *model, cg_pass *pass, voi
 {
     workspace *w = *made = CG_NEW(pass->arena, workspace, 1);
     CG_TRY(cg_arena_status(pass->arena));
-    w->queries = CG_NEW_TABLE(pass->arena, float, pass->capacity, model->fusion.columns + 1);
+    w->searcher = cg_searcher_allocate(&pass->device, pass->capacity, model->references,
+                                       model->embedding.neighbors, pass->arena);
     w->neighbors = CG_NEW_TABLE(pass->arena, int32_t, pass->capacity, model->embedding.neighbors);
     w->embedding = CG_NEW_TABLE(pass->arena, float, pass->capacity, model->embedding.columns);
     pass->block.embedding = w->embedding;
@@ -59,15 +63,13 @@ static corregen_status apply(const corregen_model *model, cg_pass *pass, void *o
     const cg_embedding *embedding = &model->embedding;
     const cg_flow *block = &pass->block;
     const cg_points positions = {embedding->positions, model->references, embedding->columns};
-    const cg_search search = {{embedding->keys, model->references, model->fusion.columns + 1},
-                              .wanted = embedding->neighbors,
-                              .scores = pass->scores};
-    cg_write_queries(&(cg_points){block->fused, block->rows, model->fusion.columns}, w->queries);
-    cg_find_neighbors(&pass->device, &search, w->queries, block->rows, w->neighbors);
+    const int64_t wanted = embedding->neighbors;
+    cg_search(&w->searcher, &embedding->index,
+              &(cg_points){block->fused, block->rows, model->fusion.columns},
+              (cg_neighbors){wanted, w->neighbors, NULL});
     for (int64_t i = 0; i < block->rows; i++)
-        cg_average_rows(pass->device.kernels, &positions, w->neighbors + i * search.wanted,
-                        block->presence[i] ? search.wanted : 0,
-                        w->embedding + i * positions.columns);
+        cg_average_rows(pass->device.kernels, &positions, w->neighbors + i * wanted,
+                        block->presence[i] ? wanted : 0, w->embedding + i * positions.columns);
     cg_unit_rows(pass->device.kernels, w->embedding, block->rows, positions.columns, w->embedding,
                  NULL);
     return CORREGEN_OK;
@@ -79,7 +81,12 @@ static void fields(cg_archive *archive, cg_model_file *file)
     cg_embedding *embedding = &file->model->embedding;
     cg_archive_integer(archive, &embedding->columns, 1, model->fusion.columns + 1);
     cg_archive_integer(archive, &embedding->neighbors, 1, CG_MAX_NEIGHBORS);
-    CG_ARCHIVE_TABLE(archive, embedding->keys, model->references, model->fusion.columns + 1);
+    if (archive->loading)
+        embedding->index.points = (cg_points){NULL, model->references, model->fusion.columns};
+    if (archive->version == 1)
+        cg_load_joined_index(archive, file->model, true);
+    else
+        cg_index_fields(archive, &embedding->index);
     CG_ARCHIVE_TABLE(archive, embedding->positions, model->references, embedding->columns);
 }
 

@@ -11,25 +11,22 @@ enum {
 };
 
 typedef struct pairing {
-    const cg_device *device;
+    cg_searcher searcher;
     const corregen_model *model;
     const cg_flow *candidates;
-    float *scores;
 } pairing;
 
 static void fill_part(const pairing *p, const cg_flow *rows, int lead, int view)
 {
     const cg_fusion *fusion = &p->model->fusion;
     const int64_t width = fusion->widths[view];
-    const cg_search search = {
-        .candidates = {p->candidates->predictions[view], p->candidates->rows, width},
-        .tags = p->candidates->presence,
-        .required = (cg_presence)(1U << view),
-        .wanted = 1,
-        .scores = p->scores};
+    const cg_index index = {{p->candidates->predictions[view], p->candidates->rows, width},
+                            .tags = p->candidates->presence,
+                            .required = (cg_presence)(1U << view)};
     int32_t found[PAIRING_ROWS];
     if (view != lead)
-        cg_find_neighbors(p->device, &search, rows->targets[lead], rows->rows, found);
+        cg_search(&p->searcher, &index, &(cg_points){rows->targets[lead], rows->rows, width},
+                  (cg_neighbors){1, found, NULL});
     for (int64_t i = 0; i < rows->rows; i++) {
         float *part = rows->fused + i * fusion->columns + view * width;
         if (cg_lead_view(rows->presence[i]) != lead)
@@ -49,7 +46,7 @@ static void fuse(const pairing *p, const cg_flow *rows)
     for (int lead = 0; lead < p->model->views; lead++)
         for (int view = 0; view < p->model->views && cg_has_view(leads, lead); view++)
             fill_part(p, rows, lead, view);
-    cg_unit_rows(p->device->kernels, rows->fused, rows->rows, columns, rows->fused, NULL);
+    cg_unit_rows(p->searcher.device->kernels, rows->fused, rows->rows, columns, rows->fused, NULL);
 }
 
 static void copy_row(const corregen_model *model, const cg_flow *to, int64_t place,
@@ -96,8 +93,9 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
     cg_flow block = allocate_rows(model, PAIRING_ROWS, scratch);
     block.fused = CG_NEW_TABLE(scratch, float, PAIRING_ROWS, columns);
     int64_t *order = CG_NEW(scratch, int64_t, rows);
-    const pairing within_block = {&fitting->device, model, &block,
-                                  CG_NEW_TABLE(scratch, float, CG_BLOCK_ROWS, PAIRING_ROWS)};
+    const pairing within_block = {
+        cg_searcher_allocate(&fitting->device, PAIRING_ROWS, PAIRING_ROWS, 1, scratch), model,
+        &block};
     CG_TRY(cg_arena_status(scratch));
 
     cg_random random =
@@ -116,10 +114,18 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
     return keep_reference(model, reference);
 }
 
-static corregen_status open_pass(const corregen_model *model, cg_pass *pass, void **next_member)
+typedef struct workspace {
+    cg_searcher searcher;
+    int64_t next_member; /* of the reference sample */
+} workspace;
+
+static corregen_status open_pass(const corregen_model *model, cg_pass *pass, void **made)
 {
+    workspace *w = *made = CG_NEW(pass->arena, workspace, 1);
+    CG_TRY(cg_arena_status(pass->arena));
+    w->searcher =
+        cg_searcher_allocate(&pass->device, pass->capacity, model->references, 1, pass->arena);
     pass->block.fused = CG_NEW_TABLE(pass->arena, float, pass->capacity, model->fusion.columns);
-    *next_member = CG_NEW(pass->arena, int64_t, 1);
     return cg_arena_status(pass->arena);
 }
 
@@ -127,21 +133,22 @@ static corregen_status open_pass(const corregen_model *model, cg_pass *pass, voi
  * reference rows keep the fusion that they were clustered by. */
 static void recall_reference(const cg_pass *pass, int64_t columns, int64_t *next)
 {
-    const cg_sample *sample = &pass->fitting->survey->reference;
+    const cg_sample *sample = &pass->fitting->drawn.sample;
     const int64_t first = pass->block.numbers[0];
     for (; *next < sample->own_count && sample->own_rows[*next] < first + pass->block.rows; ++*next)
         cg_copy(pass->block.fused + (sample->own_rows[*next] - first) * columns,
                 pass->fitting->reference.fused + (sample->first_own + *next) * columns, columns);
 }
 
-static corregen_status apply(const corregen_model *model, cg_pass *pass, void *next_member)
+static corregen_status apply(const corregen_model *model, cg_pass *pass, void *opened)
 {
+    workspace *w = opened;
     cg_flow reference = {.rows = model->references, .presence = model->presence};
     memcpy(reference.targets, model->fusion.parts, sizeof reference.targets);
     memcpy(reference.predictions, model->fusion.predictions, sizeof reference.predictions);
-    fuse(&(pairing){&pass->device, model, &reference, pass->scores}, &pass->block);
+    fuse(&(pairing){w->searcher, model, &reference}, &pass->block);
     if (pass->fitting)
-        recall_reference(pass, model->fusion.columns, next_member);
+        recall_reference(pass, model->fusion.columns, &w->next_member);
     return CORREGEN_OK;
 }
 

@@ -29,7 +29,7 @@ enum {
 typedef struct workspace {
     const cg_device *device;
     float *parts[CORREGEN_MAX_VIEWS]; /* a block's own */
-    float *scores;
+    cg_searcher searcher;
     float *queries;
     int32_t *voters;
 } workspace;
@@ -39,6 +39,7 @@ static void allocate(const corregen_model *model, int64_t rows, workspace *w, cg
     const cg_fusion *fusion = &model->fusion;
     for (int view = 0; view < model->views; view++)
         w->parts[view] = CG_NEW_TABLE(arena, float, rows, fusion->widths[view]);
+    w->searcher = cg_searcher_allocate(w->device, rows, model->references, fusion->voters, arena);
     w->queries = CG_NEW_TABLE(arena, float, rows, fusion->columns);
     w->voters = CG_NEW_TABLE(arena, int32_t, rows, fusion->voters);
 }
@@ -50,7 +51,7 @@ static void write_own_parts(const cg_kernels *kernels, const corregen_model *mod
     const int64_t learned = cg_model_values(model)->embedding;
     for (int view = 0; view < model->views; view++) {
         const int64_t width = fusion->widths[view];
-        const int64_t components = model->audit.sketches[view].components;
+        const int64_t components = cg_sketch_width(model, view);
         for (int64_t i = 0; i < flow->rows; i++) {
             float *part = parts[view] + i * width;
             const double present = cg_has_view(flow->presence[i], view);
@@ -103,12 +104,11 @@ static void write_guesses(const corregen_model *model, const cg_flow *block, con
             needy[count++] = i;
         }
     }
-    const cg_search search = {.candidates = {fusion->parts[lead], model->references, width},
-                              .tags = model->presence,
-                              .required = cg_pair_of_views(lead, view),
-                              .wanted = fusion->voters,
-                              .scores = w->scores};
-    cg_find_neighbors(w->device, &search, w->queries, count, w->voters);
+    const cg_index index = {{fusion->parts[lead], model->references, width},
+                            .tags = model->presence,
+                            .required = cg_pair_of_views(lead, view)};
+    cg_search(&w->searcher, &index, &(cg_points){w->queries, count, width},
+              (cg_neighbors){fusion->voters, w->voters, NULL});
     for (int64_t k = 0; k < count; k++)
         write_guess(w->device->kernels, model, lead, view, w->voters + k * fusion->voters,
                     block->fused + needy[k] * fusion->columns + offset);
@@ -138,8 +138,7 @@ static corregen_status fuse_reference(const corregen_model *model, const cg_devi
 {
     const cg_fusion *fusion = &model->fusion;
     cg_flow *reference = &fitting->reference;
-    workspace w = {.device = device,
-                   .scores = CG_NEW_TABLE(scratch, float, CG_BLOCK_ROWS, reference->rows)};
+    workspace w = {.device = device};
     allocate(model, CG_BLOCK_ROWS, &w, scratch);
     CG_TRY(cg_arena_status(scratch));
     reference->fused = CG_NEW_TABLE(fitting->arena, float, reference->rows, fusion->columns);
@@ -169,8 +168,6 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
     fusion->voters = VOTERS;
     fusion->trust = CG_NEW_TABLE(&model->arena, float, reference->rows, model->views);
     for (int view = 0; view < model->views; view++) {
-        fusion->least_share[view] =
-            cg_benefit_of_doubt(&fitting->survey->audit.links[view].calibration);
         fusion->parts[view] =
             CG_NEW_TABLE(&model->arena, float, reference->rows, fusion->widths[view]);
     }
@@ -189,7 +186,7 @@ static corregen_status open_pass(const corregen_model *model, cg_pass *pass, voi
 {
     workspace *w = *made = CG_NEW(pass->arena, workspace, 1);
     CG_TRY(cg_arena_status(pass->arena));
-    *w = (workspace){.device = &pass->device, .scores = pass->scores};
+    *w = (workspace){.device = &pass->device};
     allocate(model, pass->capacity, w, pass->arena);
     pass->block.fused = CG_NEW_TABLE(pass->arena, float, pass->capacity, model->fusion.columns);
     return cg_arena_status(pass->arena);

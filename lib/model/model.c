@@ -34,7 +34,7 @@ corregen_status cg_model_check_data(const corregen_model *model, const corregen_
 corregen_status corregen_model_describe(const corregen_model *model, corregen_model_info *info)
 {
     CG_REQUIRE(model);
-    const cg_assignment *assignment = &model->assignment;
+    const cg_centers *assignment = &model->assignment;
     const corregen_model_info description = {.views = model->views,
                                              .clusters = (int32_t)assignment->clusters,
                                              .clusters_found = (int32_t)assignment->clusters_found,

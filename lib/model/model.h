@@ -31,7 +31,7 @@ struct corregen_model {
     cg_audit audit;
     cg_fusion fusion;
     cg_embedding embedding;
-    cg_assignment assignment;
+    cg_centers assignment;
 };
 
 static inline const cg_settings *cg_model_values(const corregen_model *model)
@@ -39,23 +39,29 @@ static inline const cg_settings *cg_model_values(const corregen_model *model)
     return &model->settings.values;
 }
 
+static inline int64_t cg_sketch_width(const corregen_model *model, int view)
+{
+    return cg_part_width(&model->audit.readings[view], CG_SKETCH);
+}
+
 /* model.c */
 const cg_stage *const *cg_model_chain(const corregen_model *model);
 corregen_status cg_model_check_data(const corregen_model *model, const corregen_data *data);
 
-/* What training leaves. The survey need not be audited yet. */
+/* What training leaves. The audit need not be fitted yet. */
 typedef struct cg_learned {
     corregen_settings settings;
     const cg_survey *survey;
+    const cg_fitted_audit *audit;
     cg_network networks[CORREGEN_MAX_VIEWS];
 } cg_learned;
 
-/* build.c: fits the chain on `data`. `results` and `model` may be NULL. */
-corregen_status cg_model_build(const cg_learned *learned, const corregen_data *data,
-                               const cg_arena *memory, const corregen_results *results,
-                               corregen_model **model);
+/* build.c: fits the chain on the survey's data. `results` and `model` may be NULL. */
+corregen_status cg_model_build(const cg_learned *learned, const cg_arena *memory,
+                               const corregen_results *results, corregen_model **model);
 
-/* predict.c: applies the chain. `results` has been imported, and `fitting` may be NULL. */
+/* predict.c: applies the chain, for the clusters and the embedding. `results` has been imported,
+ * and `fitting` may be NULL. */
 corregen_status cg_predict(const corregen_model *model, const cg_device *device,
                            const corregen_data *data, const cg_fitting *fitting,
                            const corregen_results *results);

@@ -2,7 +2,7 @@
 #include "core/abi.h"
 #include "core/error.h"
 #include "core/numbers.h"
-#include "data/empty_rows.h"
+#include "data/mask.h"
 #include "model/model.h"
 
 #include <inttypes.h>
@@ -12,16 +12,17 @@ static bool wants_clusters(const corregen_results *results)
     return results->cluster || results->confidence || results->embedding || results->take_embedding;
 }
 
-static corregen_status apply_stages(const corregen_model *model, int stages, cg_pass *pass,
-                                    void **workspaces, cg_arena *scratch)
+static corregen_status apply_stages(const corregen_model *model, cg_pass *pass)
 {
     const cg_stage *const *chain = cg_model_chain(model);
     const int64_t rows = pass->data->rows;
-    int64_t *numbers = CG_NEW(scratch, int64_t, pass->capacity);
+    void *workspaces[CG_STAGES] = {0};
+    int64_t *numbers = CG_NEW(pass->arena, int64_t, pass->capacity);
     pass->block.numbers = numbers;
-    pass->scores = CG_NEW_TABLE(scratch, float, pass->capacity, model->references);
-    CG_TRY(cg_arena_status(scratch));
-    for (int place = 0; place < stages; place++)
+    CG_TRY(cg_arena_status(pass->arena));
+    for (int place = 0; place < CG_STAGES; place++)
+        pass->needs |= chain[place]->needs;
+    for (int place = 0; place < CG_STAGES; place++)
         if (chain[place]->open)
             CG_TRY(chain[place]->open(model, pass, &workspaces[place]));
 
@@ -30,24 +31,10 @@ static corregen_status apply_stages(const corregen_model *model, int stages, cg_
         pass->block.rows = cg_min(pass->capacity, rows - first);
         for (int64_t i = 0; i < pass->block.rows; i++)
             numbers[i] = first + i;
-        for (int place = 0; place < stages; place++)
+        for (int place = 0; place < CG_STAGES; place++)
             if (chain[place]->apply)
                 CG_TRY(chain[place]->apply(model, pass, workspaces[place]));
     }
-    return CORREGEN_OK;
-}
-
-static corregen_status run_stages(const corregen_model *model, int stages, cg_pass *pass)
-{
-    const cg_stage *const *chain = cg_model_chain(model);
-    void *workspaces[CG_STAGES] = {0};
-    cg_arena scratch = cg_arena_like(pass->arena);
-    for (int place = 0; place < stages; place++)
-        pass->needs |= chain[place]->needs;
-    CG_TRY(cg_arena_release(&scratch, apply_stages(model, stages, pass, workspaces, &scratch)));
-    for (int place = 0; place < stages; place++)
-        if (chain[place]->close)
-            CG_TRY(chain[place]->close(pass, workspaces[place]));
     return CORREGEN_OK;
 }
 
@@ -60,18 +47,31 @@ corregen_status cg_predict(const corregen_model *model, const cg_device *device,
         return CG_FAIL(CORREGEN_ERROR_ARGUMENT,
                        "the embedding needs room for %" PRId64 " floats, not %" PRId64, cells,
                        results->embedding_capacity);
-    if (!wants_clusters(results) && !cg_wants_audit(results))
+    if (!wants_clusters(results))
         return CORREGEN_OK;
     cg_arena arena = cg_arena_like(&model->arena);
     cg_pass pass = {.device = cg_device_in_stage(device, "predict"),
                     .data = data,
                     .results = results,
                     .fitting = fitting,
-                    .needs = cg_wants_audit(results) ? CG_NEEDS_TRUST : 0,
                     .capacity = cg_min(data->rows, CG_BLOCK_ROWS),
                     .arena = &arena};
-    const int stages = wants_clusters(results) ? CG_STAGES : CG_AUDIT + 1;
-    return cg_arena_release(&arena, run_stages(model, stages, &pass));
+    return cg_arena_release(&arena, apply_stages(model, &pass));
+}
+
+static corregen_status predict(const corregen_model *model, const cg_settings *values,
+                               const corregen_data *data, const corregen_results *results,
+                               cg_arena *arena)
+{
+    cg_device device;
+    cg_pairing pairing;
+    CG_TRY(cg_device_init(&device, values));
+    CG_TRY(cg_mask_shard(data, values, arena, &data));
+    CG_TRY(cg_predict(model, &device, data, NULL, results));
+    if (!cg_wants_audit(results))
+        return CORREGEN_OK;
+    CG_TRY(cg_audit_judge(&model->audit, &device, &values->scorer, data, arena, &pairing));
+    return cg_write_findings(&model->audit, &pairing, results, arena);
 }
 
 corregen_status corregen_model_predict(const corregen_model *model, const corregen_data *data,
@@ -83,11 +83,6 @@ corregen_status corregen_model_predict(const corregen_model *model, const correg
     CG_TRY(CG_IMPORT(&wanted, results));
     cg_settings values = *cg_model_values(model);
     cg_settings_adopt_runtime(&values, settings);
-    cg_device device;
-    CG_TRY(cg_device_init(&device, &values));
     cg_arena arena = cg_arena_like(&model->arena);
-    corregen_status status = cg_shard_as_set(data, &values, &arena, &data);
-    if (status == CORREGEN_OK)
-        status = cg_predict(model, &device, data, NULL, &wanted);
-    return cg_arena_release(&arena, status);
+    return cg_arena_release(&arena, predict(model, &values, data, &wanted, &arena));
 }

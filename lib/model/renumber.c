@@ -23,7 +23,7 @@ static corregen_status count_overlaps(const int32_t *earlier, const int32_t *clu
 static corregen_status renumber(corregen_model *model, const int32_t *earlier, int32_t *cluster,
                                 int64_t rows, cg_arena *scratch)
 {
-    cg_assignment *assignment = &model->assignment;
+    cg_centers *assignment = &model->assignment;
     const int64_t clusters = assignment->clusters;
     const int64_t columns = model->embedding.columns;
     int32_t *overlaps = CG_NEW_TABLE(scratch, int32_t, clusters, clusters);

@@ -6,9 +6,9 @@
 #ifndef CG_MODEL_STAGE_H
 #define CG_MODEL_STAGE_H
 
+#include "audit/migration.h"
 #include "cluster/diffusion.h"
 #include "model/network.h"
-#include "model/survey.h"
 
 /* Rows on their way down the chain. An absent view's entries are zero. */
 typedef struct cg_flow {
@@ -22,7 +22,7 @@ typedef struct cg_flow {
     float *predictions[CORREGEN_MAX_VIEWS]; /* their p */
 
     /* From audit. */
-    float *sketches[CORREGEN_MAX_VIEWS];
+    const float *sketches[CORREGEN_MAX_VIEWS];
     float *trust; /* rows x views */
 
     float *fused;
@@ -40,6 +40,8 @@ typedef enum cg_needs {
 typedef struct cg_fitting {
     cg_device device;
     const cg_survey *survey;
+    const cg_audit *audit;
+    cg_reference drawn; /* the reference rows, with their likely partners */
     const cg_network *networks;
     unsigned needs;
     cg_flow reference;
@@ -57,7 +59,6 @@ typedef struct cg_pass {
     unsigned needs;
     int64_t capacity; /* the most rows of a block */
     cg_flow block;
-    float *scores; /* room for a block's neighbour search among the reference rows */
     cg_arena *arena;
 } cg_pass;
 
@@ -66,6 +67,7 @@ typedef struct cg_model_file {
     corregen_model *model;
     cg_bytes host_states[CORREGEN_MAX_VIEWS];
     corregen_callbacks callbacks; /* for loading */
+    cg_old_audit old_audit;       /* what the fusion of format version 1 takes from its audit */
 } cg_model_file;
 
 typedef struct cg_stage {
@@ -73,11 +75,10 @@ typedef struct cg_stage {
     unsigned needs;
     /* `scratch` is freed as soon as it returns. */
     corregen_status (*fit)(corregen_model *model, cg_fitting *fitting, cg_arena *scratch);
-    /* Gives the block room for the stage's output, and makes the workspace of `apply`. */
+    /* Gives the block room for the stage's output, and makes the workspace of `apply`. These two
+     * may be NULL. */
     corregen_status (*open)(const corregen_model *model, cg_pass *pass, void **workspace);
     corregen_status (*apply)(const corregen_model *model, cg_pass *pass, void *workspace);
-    /* After the last block, when `block` and `scores` are gone. These three may be NULL. */
-    corregen_status (*close)(cg_pass *pass, void *workspace);
     /* Saves or loads. */
     void (*fields)(cg_archive *archive, cg_model_file *file);
 } cg_stage;

@@ -3,7 +3,10 @@
  *    one column or a few columns of noise has tight neighbourhoods, and would take over any graph.
  *    So would one whose rows repeat each other, which counts only by the share that do not.
  *  - Agreement: how well its neighbours predict the embedding of all the views, weighted by their
- *    structure alone. Wide noise has chance directions, but nothing that outlasts the smoothing. */
+ *    structure alone. Wide noise has chance directions, but nothing that outlasts the smoothing.
+ *
+ * The clusters describe view 0. So a view without a link to it counts next to nothing, unless view
+ * 0 has no structure to describe. */
 #include "core/error.h"
 #include "core/numbers.h"
 #include "kernels/rows.h"
@@ -17,10 +20,12 @@ enum {
     PROBED_NEIGHBOR = 5
 };
 
-#define CLEAR_STRUCTURE 3.0 /* nats of negentropy, at which a view has 63% of its weight */
-#define LEAST_UNTIED    0.2
-#define LEAST_SHARE     0.01 /* so that views without any structure still get a weight */
-#define TIE             1e-3F /* a squared distance, which keeps repeated rows from counting as infinite */
+#define CLEAR_STRUCTURE    3.0 /* nats of negentropy, at which a view has 63% of its weight */
+#define HAS_STRUCTURE      0.15
+#define AGREEMENT_OF_NOISE 0.7 /* at most, with its own embedding */
+#define LEAST_UNTIED       0.2
+#define LEAST_SHARE        0.01 /* so that views without any structure still get a weight */
+#define TIE                1e-3F /* a squared distance, which keeps repeated rows from counting as infinite */
 
 typedef struct weighing {
     corregen_model *model;
@@ -31,7 +36,7 @@ typedef struct weighing {
     int64_t *order; /* the drawn reference rows come first */
     int64_t count;
     float *rows;
-    float *scores;
+    cg_searcher searcher;
 } weighing;
 
 typedef struct crowding {
@@ -43,10 +48,10 @@ static crowding crowding_of(const weighing *w, int64_t rows, int64_t columns)
 {
     const cg_kernels *kernels = w->device->kernels;
     const int64_t probes = cg_min(MOST_PROBES, rows);
-    const cg_search search = {
-        {w->rows, rows, columns}, .wanted = PROBED_NEIGHBOR + 1, .scores = w->scores};
     int32_t found[MOST_PROBES][PROBED_NEIGHBOR + 1];
-    cg_find_neighbors(w->device, &search, w->rows, probes, found[0]);
+    cg_search(&w->searcher, &(cg_index){.points = {w->rows, rows, columns}},
+              &(cg_points){w->rows, probes, columns},
+              (cg_neighbors){PROBED_NEIGHBOR + 1, found[0], NULL});
     crowding mean = {0};
     for (int64_t i = 0; i < probes; i++) {
         const float *row = w->rows + i * columns;
@@ -66,7 +71,7 @@ static double structure_of(weighing *w, int view)
 {
     const cg_kernels *kernels = w->device->kernels;
     const cg_fusion *fusion = &w->model->fusion;
-    const int64_t components = w->model->audit.sketches[view].components;
+    const int64_t components = cg_sketch_width(w->model, view);
     const int64_t columns = components + 1;
     int64_t rows = 0;
     for (const int64_t *row = w->order; row < w->order + w->count; row++)
@@ -120,19 +125,12 @@ static void normalize(double *weights, int views)
         weights[view] /= sum;
 }
 
-static corregen_status learn(weighing *w)
+/* The weights arrive as each view's share of the embedding. */
+static corregen_status weigh_by_agreement(const weighing *w, double *agreement_of_first)
 {
     const corregen_model *model = w->model;
     cg_fusion *fusion = &w->model->fusion;
-    w->order = CG_NEW(w->scratch, int64_t, w->reference->rows);
-    w->rows = CG_NEW_TABLE(w->scratch, float, w->count, fusion->columns);
-    w->scores = CG_NEW_TABLE(w->scratch, float, CG_BLOCK_ROWS, w->count);
-    CG_TRY(cg_arena_status(w->scratch));
-    cg_random_order(&w->random, w->order, w->reference->rows, w->count);
-    for (int view = 0; view < model->views; view++)
-        fusion->view_weights[view] = structure_of(w, view);
     normalize(fusion->view_weights, model->views);
-
     for (int64_t i = 0; i < w->count; i++)
         cg_copy(w->rows + i * fusion->columns, w->reference->fused + w->order[i] * fusion->columns,
                 fusion->columns);
@@ -143,7 +141,36 @@ static corregen_status learn(weighing *w)
     CG_TRY(cg_diffuse(w->device, &task, w->scratch, &diffusion));
     for (int view = 0; view < model->views; view++)
         fusion->view_weights[view] *= agreement_of(w, &diffusion, view);
+    *agreement_of_first = agreement_of(w, &diffusion, 0);
     return CORREGEN_OK;
+}
+
+static corregen_status learn(weighing *w)
+{
+    const corregen_model *model = w->model;
+    double *weights = w->model->fusion.view_weights;
+    w->order = CG_NEW(w->scratch, int64_t, w->reference->rows);
+    w->rows = CG_NEW_TABLE(w->scratch, float, w->count, model->fusion.columns);
+    w->searcher =
+        cg_searcher_allocate(w->device, MOST_PROBES, w->count, PROBED_NEIGHBOR + 1, w->scratch);
+    CG_TRY(cg_arena_status(w->scratch));
+    cg_random_order(&w->random, w->order, w->reference->rows, w->count);
+    double structures[CORREGEN_MAX_VIEWS] = {0};
+    bool unlinked = false;
+    for (int view = 0; view < model->views; view++) {
+        weights[view] = structures[view] = structure_of(w, view);
+        if (view > 0 && structures[0] > HAS_STRUCTURE &&
+            model->audit.links[view].state == CG_UNLINKED) {
+            weights[view] *= LEAST_SHARE;
+            unlinked = true;
+        }
+    }
+    double agreement = 0;
+    CG_TRY(weigh_by_agreement(w, &agreement));
+    if (!unlinked || agreement > AGREEMENT_OF_NOISE)
+        return CORREGEN_OK;
+    memcpy(weights, structures, (size_t)model->views * sizeof *weights);
+    return weigh_by_agreement(w, &agreement);
 }
 
 corregen_status cg_fit_view_weights(corregen_model *model, const cg_device *device,

@@ -147,6 +147,14 @@ void cg_archive_settings(cg_archive *archive, void *settings)
         load_settings(archive, settings);
     else
         save_settings(archive, settings);
+    if (archive->version == 1)
+        return;
+    cg_placeholders *found = &((corregen_settings *)settings)->values.found_placeholders;
+    cg_archive_integer(archive, &found->count, 0, CG_MAX_LIST);
+    for (int64_t i = 0; i < found->count; i++) {
+        cg_archive_integer(archive, &found->views[i], 0, CORREGEN_MAX_VIEWS - 1);
+        cg_archive_bytes(archive, &found->hashes[i], sizeof found->hashes[i]);
+    }
 }
 
 corregen_status cg_archive_clone(cg_fields *fields, const void *original, void *copy,

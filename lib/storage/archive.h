@@ -54,7 +54,7 @@ void *cg_archive_array(cg_archive *archive, void *array, int64_t rows, int64_t c
 /* A length and that many bytes. Loading points `blob` into the file. */
 void cg_archive_blob(cg_archive *archive, cg_bytes *blob);
 
-/* Every key but those that only say how to compute. */
+/* Every key but those that only say how to compute, and then the placeholders. */
 void cg_archive_settings(cg_archive *archive, void *settings);
 
 /* Fills `copy` with what saving `original` and loading it into `arena` would give. */

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 enum {
-    FORMAT_VERSION = 2,
+    FORMAT_VERSION = 3,
     REQUIRED_FLAG = 1 /* a reader that does not know this section must refuse the file */
 };
 

@@ -4,7 +4,7 @@
 #include "core/error.h"
 #include "core/matrix.h"
 #include "core/numbers.h"
-#include "data/empty_rows.h"
+#include "data/mask.h"
 
 #include <inttypes.h>
 
@@ -80,14 +80,35 @@ static void drop_pending_step(corregen_trainer *trainer)
     trainer->has_posteriors = false;
 }
 
+static int64_t partner_of(const cg_view_state *v, int64_t row)
+{
+    return v->partners ? v->partners[row] : row;
+}
+
 corregen_status cg_fetch_batches(corregen_trainer *trainer, const int64_t *rows, int64_t count)
 {
     drop_pending_step(trainer);
     for (int view = 0; view < trainer->data->views; view++) {
         cg_view_state *v = &trainer->views[view];
-        v->count = usable(cg_data_keep_present(trainer->data, view, rows, count, v->rows));
+        for (int64_t i = 0; i < count; i++)
+            v->rows[i] = partner_of(v, rows[i]);
+        v->count = usable(cg_data_keep_present(trainer->data, view, v->rows, count, v->rows));
         CG_TRY(cg_fetch_rows(trainer, view, v->rows, v->count));
         feed_both_networks(v);
+    }
+    return CORREGEN_OK;
+}
+
+corregen_status corregen_trainer_partners(const corregen_trainer *trainer, int32_t view,
+                                          const int64_t *rows, int64_t count, int64_t *partners)
+{
+    CG_TRY(cg_trainer_check_view(trainer, view));
+    CG_REQUIRE(rows);
+    CG_REQUIRE(partners);
+    for (int64_t i = 0; i < count; i++) {
+        if (rows[i] < 0 || rows[i] >= trainer->data->rows)
+            return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "the data has no row %lld", (long long)rows[i]);
+        partners[i] = partner_of(&trainer->views[view], rows[i]);
     }
     return CORREGEN_OK;
 }
@@ -120,14 +141,14 @@ static corregen_status take_batch(corregen_trainer *trainer, int view, const cor
     const int64_t given = online.matrix.rows;
     CG_TRY(check_row_numbers(trainer, view, batch.rows, given));
     CG_TRY(cg_rows_check(&online, view, batch.rows, trainer->places));
-    cg_rows_as_set(cg_trainer_values(trainer), view, &online, trainer->places);
+    cg_mask_rows(cg_trainer_values(trainer), view, &online, trainer->places);
     cg_rows target = online;
     if (batch.target_features) {
         CG_TRY(cg_matrix_import_shaped(&target.matrix, batch.target_features,
                                        "a batch's target features", given, given,
                                        v->transform->inputs));
         CG_TRY(cg_rows_check(&target, view, batch.rows, trainer->target_places));
-        cg_rows_as_set(cg_trainer_values(trainer), view, &target, trainer->target_places);
+        cg_mask_rows(cg_trainer_values(trainer), view, &target, trainer->target_places);
     }
 
     int64_t kept = 0;

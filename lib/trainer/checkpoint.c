@@ -1,10 +1,12 @@
 /* Saving and resuming a trainer. */
 #include "core/error.h"
 #include "core/numbers.h"
+#include "data/mask.h"
 #include "encoder/predictor.h"
 #include "storage/container.h"
 #include "storage/streams.h"
 #include "trainer/trainer.h"
+#include "trainer/trust.h"
 
 #define LARGEST_COUNT ((int64_t)1 << 52)
 
@@ -40,7 +42,10 @@ static void data_fields(cg_archive *archive, void *owner)
     if (memcmp(stored, identity, sizeof stored) != 0)
         archive->status = CG_FAIL(CORREGEN_ERROR_DATA, "the checkpoint was made on other data");
     else
-        archive->status = cg_trainer_begin(c->trainer, data, c->callbacks);
+        archive->status = cg_mask_data(data, cg_trainer_values(c->trainer), &c->trainer->arena,
+                                       &c->trainer->survey.data);
+    if (cg_archive_ok(archive))
+        archive->status = cg_trainer_begin(c->trainer, c->callbacks);
 }
 
 static void position_fields(cg_archive *archive, void *owner)
@@ -114,8 +119,7 @@ static void view_fields(cg_archive *archive, void *owner)
     for (int view = 0; view < data->views && cg_archive_ok(archive); view++) {
         cg_view_state *v = &c->trainer->views[view];
         float_fields(archive, v->weights, data->rows);
-        if (v->trust)
-            cg_archive_bytes(archive, v->trust, (size_t)data->rows);
+        cg_trust_fields(archive, v, data->rows);
         parameter_fields(archive, &v->predictor);
         if (v->hosts_encoder) {
             cg_archive_blob(archive, &c->host_states[view]);
@@ -128,11 +132,11 @@ static void view_fields(cg_archive *archive, void *owner)
     }
 }
 
-static const cg_section sections[] = {{"SETS", 1, settings_fields, CG_REQUIRED},
+static const cg_section sections[] = {{"SETS", 2, settings_fields, CG_REQUIRED},
                                       {"DATA", 1, data_fields, CG_REQUIRED},
                                       {"STEP", 1, position_fields, CG_REQUIRED},
                                       {"PREP", 2, transform_fields, CG_REQUIRED},
-                                      {"NETS", 1, view_fields, CG_REQUIRED}};
+                                      {"NETS", 2, view_fields, CG_REQUIRED}};
 
 static const cg_file_format format = {"checkpoint", "CORREGNC", sections, CG_LENGTH(sections),
                                       NULL};

@@ -3,7 +3,7 @@
 #include "core/error.h"
 #include "core/matrix.h"
 #include "core/numbers.h"
-#include "data/empty_rows.h"
+#include "data/mask.h"
 #include "encoder/predictor.h"
 #include "trainer/problems.h"
 
@@ -89,7 +89,7 @@ corregen_status corregen_trainer_embed(corregen_trainer *trainer, int32_t view,
                 cg_matrix_check_row(&rows.matrix, first + i, "the features", first + i, &summary));
             trainer->places[i] = summary.present ? first + i : -1;
         }
-        cg_rows_as_set(cg_trainer_values(trainer), view, &rows, trainer->places);
+        cg_mask_rows(cg_trainer_values(trainer), view, &rows, trainer->places);
         cg_transform_rows(&trainer->device, v->transform, &rows, &trainer->row_scratch,
                           v->target_input);
         CG_TRY(cg_network_embed(&trainer->device, &network, &scratch, v->target_input, rows.count,

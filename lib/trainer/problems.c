@@ -38,14 +38,15 @@ static void draw_partners(corregen_trainer *trainer)
 }
 
 /* Each search starts after the last hit, which is enough where the views list their rows alike. */
-static void find_pairs(const corregen_posterior *p, int32_t *pairs)
+static void find_pairs(const corregen_posterior *p, const cg_view_state *v, const cg_view_state *w,
+                       int32_t *pairs)
 {
     int64_t next = 0;
     for (int64_t i = 0; i < p->rows; i++) {
         pairs[i] = -1;
         for (int64_t tried = 0; tried < p->columns && pairs[i] < 0; tried++) {
             next = next == p->columns ? 0 : next;
-            if (p->key_rows[next++] == p->query_rows[i])
+            if (cg_sample_of(w, p->key_rows[next++]) == cg_sample_of(v, p->query_rows[i]))
                 pairs[i] = (int32_t)next - 1;
         }
     }
@@ -73,9 +74,10 @@ static void pose_problem(const corregen_trainer *trainer, int32_t view, cg_probl
                                           .query_mass = v->mass,
                                           .key_mass = w->mass,
                                           .q = problem->shown.q};
-    find_pairs(&problem->shown, problem->pairs);
+    find_pairs(&problem->shown, v, w, problem->pairs);
     for (int64_t i = 0; i < v->count; i++)
-        problem->trust[i] = cg_pair_trust(v, w, v->rows[i]);
+        problem->trust[i] =
+            problem->pairs[i] < 0 ? 0 : cg_pair_trust(v, w, cg_sample_of(v, v->rows[i]));
 }
 
 static void infer_view(void *context, int64_t view, int worker)

@@ -2,12 +2,12 @@
 #ifndef CG_TRAINER_STATE_H
 #define CG_TRAINER_STATE_H
 
+#include "audit/audit.h"
 #include "core/parallel.h"
 #include "data/transform.h"
 #include "encoder/encoder.h"
 #include "marginal/gmm.h"
 #include "model/network.h"
-#include "model/survey.h"
 #include "trainer/objective.h"
 
 /* Embeddings that take a gradient: as the network gives them, and at unit length. */
@@ -32,7 +32,11 @@ typedef struct cg_view_state {
     cg_transform *transform; /* the survey's */
     float *prepared;         /* NULL, or every row after the transform */
     float *weights;          /* for each row of the data */
-    uint8_t *trust;          /* NULL, or in 255ths how likely each row is to belong with view 0's */
+    /* NULL, or the audit's pairing: the row that goes with each of view 0's, the inverse of that,
+     * and in 255ths how likely each pair is, by view 0's row. */
+    int32_t *partners;
+    int32_t *samples;
+    uint8_t *trust;
     cg_guide guide;
 
     bool hosts_encoder;
@@ -85,6 +89,7 @@ struct corregen_trainer {
     cg_device view_device; /* one thread, where the views run side by side */
     cg_view_state *views;
     cg_survey survey;
+    cg_fitted_audit audit;
 
     int partners; /* the other views whose keys a view's queries meet in a step */
     int64_t max_batch;

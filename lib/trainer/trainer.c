@@ -3,7 +3,6 @@
 #include "core/abi.h"
 #include "core/error.h"
 #include "core/numbers.h"
-#include "data/empty_rows.h"
 #include "trainer/batch.h"
 #include "trainer/guide.h"
 #include "trainer/networks.h"
@@ -14,14 +13,11 @@
 /* Views run side by side if that keeps this share of the threads busy. */
 #define LEAST_BUSY_SHARE 0.75
 
-corregen_status cg_trainer_begin(corregen_trainer *trainer, const corregen_data *data,
-                                 const corregen_callbacks *callbacks)
+corregen_status cg_trainer_begin(corregen_trainer *trainer, const corregen_callbacks *callbacks)
 {
-    CG_REQUIRE(data);
     const cg_settings *settings = cg_trainer_values(trainer);
+    const corregen_data *data = trainer->data = trainer->survey.data;
     CG_TRY(cg_settings_check_views(settings, data->views));
-    CG_TRY(cg_data_as_set(data, settings, &trainer->arena, &data));
-    trainer->data = data;
     CG_TRY(cg_check_clusters(settings, data));
     if (data->smallest_shard < 2)
         return CG_FAIL(CORREGEN_ERROR_DATA, "training needs at least two rows");
@@ -90,9 +86,11 @@ corregen_status cg_trainer_allocate(corregen_trainer *trainer)
 corregen_status cg_trainer_set_up(corregen_trainer *trainer, const corregen_data *data,
                                   const corregen_callbacks *callbacks)
 {
-    CG_TRY(cg_trainer_begin(trainer, data, callbacks));
-    const cg_surveyor surveyor = {&trainer->device, cg_trainer_values(trainer), trainer->data,
-                                  &trainer->arena};
+    CG_REQUIRE(data);
+    if (!trainer->survey.data)
+        CG_TRY(cg_survey_open(&trainer->survey, data, &trainer->settings.values, &trainer->arena));
+    CG_TRY(cg_trainer_begin(trainer, callbacks));
+    const cg_surveyor surveyor = {&trainer->device, cg_trainer_values(trainer), &trainer->arena};
     CG_TRY(cg_survey_preprocess(&trainer->survey, &surveyor));
     CG_TRY(cg_trainer_allocate(trainer));
     return cg_trust_measure(trainer, &surveyor);

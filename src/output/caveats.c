@@ -40,17 +40,34 @@ void warn_about_clusters(job *work, const findings *found, const corregen_model_
                      unclustered, unclustered == 1 ? "sample is" : "samples are");
 }
 
+static void warn_about_view(job *work, const findings *found, int32_t view)
+{
+    pair_counts counts = findings_count_pairs(found, view);
+    if (counts.placeholders > 0)
+        console_warn(
+            &work->out,
+            "views 0 and %d: pairs with a row that many unrelated samples share, which "
+            "counts as a placeholder and so as absent (the setting placeholders): %" PRId64,
+            view, counts.placeholders);
+    if (counts.audited == 0)
+        console_warn(&work->out,
+                     "the pairs between views 0 and %d were not checked: too few samples have "
+                     "both, or the setting audit is off",
+                     view);
+    else if (found->results.link[view] == CORREGEN_LINK_NONE)
+        console_warn(&work->out,
+                     "no link between views 0 and %d was found: their rows may be in another "
+                     "order, or they say too little about each other",
+                     view);
+    else if (!found->results.mismatch_rate_reliable[view])
+        console_warn(&work->out,
+                     "views 0 and %d say too little about each other: their mismatch rate and "
+                     "match probabilities are unreliable",
+                     view);
+}
+
 void warn_about_pairs(job *work, const findings *found)
 {
     for (int32_t view = 1; view < found->views; view++)
-        if (findings_count_pairs(found, view).audited == 0)
-            console_warn(&work->out,
-                         "the pairs between views 0 and %d were not checked: too few samples have "
-                         "both, or the setting audit is off",
-                         view);
-        else if (!found->results.mismatch_rate_reliable[view])
-            console_warn(&work->out,
-                         "views 0 and %d say too little about each other: their mismatch rate and "
-                         "match probabilities are unreliable",
-                         view);
+        warn_about_view(work, found, view);
 }

@@ -5,7 +5,8 @@
 
 enum {
     CELLS_IN_LINE = 6,
-    MOST_CLUSTERS_LISTED = 36
+    MOST_CLUSTERS_LISTED = 36,
+    MOST_SLIPS_LISTED = 8
 };
 
 static double number_at(const json_t *object, const char *key)
@@ -96,28 +97,50 @@ static void print_like(const json_t *like)
                json_string_value(json_object_get(like, "model")));
 }
 
+static void print_rate(const json_t *summary, size_t view)
+{
+    const json_t *interval = item_of(summary, "mismatch_interval", view);
+    bool reliable = json_is_true(item_of(summary, "mismatch_rate_reliable", view));
+    printf(
+        "view %zu: %.0f of %.0f pairs look wrong; estimated mismatch rate %.1f%% (%s90%% interval: "
+        "%.1f%% to %.1f%%)\n",
+        view, number_of(summary, "suspect_pairs", view), number_of(summary, "audited_pairs", view),
+        100 * number_of(summary, "mismatch_rate", view), reliable ? "" : "unreliable; ",
+        100 * json_number_value(json_array_get(interval, 0)),
+        100 * json_number_value(json_array_get(interval, 1)));
+}
+
 static void print_pairs(const json_t *summary, size_t view)
 {
-    double audited = number_of(summary, "audited_pairs", view);
-    if (audited == 0)
+    const char *link = json_string_value(item_of(summary, "link", view));
+    if (number_of(summary, "audited_pairs", view) == 0)
         return;
-    printf("view %zu: %.0f of %.0f pairs look wrong; estimated mismatch rate %.1f%%", view,
-           number_of(summary, "suspect_pairs", view), audited,
-           100 * number_of(summary, "mismatch_rate", view));
-    const json_t *interval = item_of(summary, "mismatch_interval", view);
-    if (json_is_true(item_of(summary, "mismatch_rate_reliable", view)))
-        printf(" (90%% interval: %.1f%% to %.1f%%)\n",
-               100 * json_number_value(json_array_get(interval, 0)),
-               100 * json_number_value(json_array_get(interval, 1)));
-    else
-        puts(" (unreliable)");
-
+    if (g_str_equal(link, corregen_link_name(CORREGEN_LINK_NONE))) {
+        printf("view %zu: no link with view 0 was found, so any number of its pairs may be wrong\n",
+               view);
+        return;
+    }
+    print_rate(summary, view);
     for (int32_t finding = 0; finding < FINDING_KINDS; finding++) {
         const char *name = corregen_finding_name(finding);
         printf("%s %.0f %s", finding ? "," : " ",
                number_at(item_of(summary, "finding_counts", view), name), name);
     }
-    putchar('\n');
+    printf("\n  of swaps between similar samples, about %.0f%% would be found\n",
+           100 * number_of(summary, "similar_swap_recall", view));
+}
+
+static void print_slips(const json_t *slips)
+{
+    for (size_t i = 0; i < MIN(json_array_size(slips), MOST_SLIPS_LISTED); i++) {
+        const json_t *slip = json_array_get(slips, i);
+        printf("view %.0f has slipped: rows %.0f to %.0f, counted from 0, are off by %+.0f\n",
+               number_at(slip, "view"), number_at(slip, "first_row"), number_at(slip, "last_row"),
+               number_at(slip, "offset"));
+    }
+    if (json_array_size(slips) > MOST_SLIPS_LISTED)
+        printf("  and %zu more slips in " SUMMARY_FILE "\n",
+               json_array_size(slips) - MOST_SLIPS_LISTED);
 }
 
 static void print_faults(const json_t *summary)
@@ -147,6 +170,7 @@ void digest_print(const json_t *summary, const char *folder)
     print_like(json_object_get(summary, "like"));
     for (size_t view = 1; view < view_count(summary); view++)
         print_pairs(summary, view);
+    print_slips(json_object_get(summary, "slips"));
     print_faults(summary);
     print_scores(json_object_get(summary, "scores"));
     g_autofree char *report = g_build_filename(folder, REPORT_FILE, NULL);

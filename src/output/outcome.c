@@ -20,11 +20,19 @@ static const char *const *const files[] = {
     [OUTCOME_FIT] = (const char *const[]){FIT_FILES},
 };
 
+static corregen_status take_slip(void *user, const corregen_slip *slip)
+{
+    g_array_append_vals(((outcome *)user)->found.slips, slip, 1);
+    return CORREGEN_OK;
+}
+
 bool outcome_init(outcome *result, job *work, outcome_kind kind, GError **error)
 {
     result->work = work;
     result->kind = kind;
     findings_init(&result->found, work->input);
+    result->found.results.user = result;
+    result->found.results.take_slip = take_slip;
     return job_open_folder(work, files[kind], error);
 }
 
@@ -54,7 +62,6 @@ static corregen_status take_embedding(void *user, int64_t first_row, int64_t row
 bool outcome_begin_clusters(outcome *result, GError **error)
 {
     findings_add_clusters(&result->found);
-    result->found.results.user = result;
     result->found.results.take_embedding = take_embedding;
     result->embedding_file = folder_begin(result->work->folder, EMBEDDING_FILE, error);
     return result->embedding_file != NULL;

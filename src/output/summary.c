@@ -69,6 +69,19 @@ static json_t *finding_counts_json(const pair_counts *counts)
     return object;
 }
 
+static json_t *slips_json(const GArray *slips)
+{
+    json_t *array = json_array();
+    for (guint i = 0; i < slips->len; i++) {
+        const corregen_slip *slip = &g_array_index(slips, corregen_slip, i);
+        json_array_append_new(array, json_pack("{s:I, s:I, s:I, s:i}", "first_row",
+                                               (json_int_t)slip->first_row, "last_row",
+                                               (json_int_t)slip->last_row, "offset",
+                                               (json_int_t)slip->offset, "view", slip->view));
+    }
+    return array;
+}
+
 /* Takes `value`, and starts the list `key` if need be. */
 static void append(json_t *summary, const char *key, json_t *value)
 {
@@ -92,7 +105,10 @@ static void add_pairs(json_t *summary, const findings *found)
         append(summary, "suspect_pairs", json_integer(counts.suspect));
         append(summary, "finding_counts", finding_counts_json(&counts));
         append(summary, "at_fault_counts", json_integer(faults[view]));
+        append(summary, "link", json_string(corregen_link_name(results->link[view])));
+        append(summary, "similar_swap_recall", number_json(results->similar_swap_recall[view], 6));
     }
+    json_object_set_new(summary, "slips", slips_json(found->slips));
 }
 
 static bool add_scores(json_t *summary, job *work, const findings *found, GError **error)

@@ -43,11 +43,11 @@ static void write_id_cell(FILE *stream, const dataset *input, int64_t row)
         write_id(stream, input, row);
 }
 
-static void write_index_cell(FILE *stream, int32_t index)
+static void write_index_cell(FILE *stream, int64_t index)
 {
     fputc(',', stream);
     if (index >= 0)
-        fprintf(stream, "%d", index);
+        fprintf(stream, "%" PRId64, index);
 }
 
 void write_number_cell(FILE *stream, double value)
@@ -82,6 +82,11 @@ static void write_pair(FILE *stream, const dataset *input, pair_audit pair)
     write_number_cell(stream, pair.partner_probability);
     fprintf(stream, ",%s", corregen_finding_name(pair.finding));
     write_index_cell(stream, pair.at_fault);
+    fprintf(stream, ",%s", corregen_cause_name(pair.cause));
+    write_id_cell(stream, input, pair.related);
+    write_index_cell(stream, pair.change_group);
+    write_id_cell(stream, input, pair.runner_up);
+    write_number_cell(stream, pair.runner_up_probability);
 }
 
 bool write_pairs(output_folder *folder, const dataset *input, const findings *found, GError **error)
@@ -90,7 +95,8 @@ bool write_pairs(output_folder *folder, const dataset *input, const findings *fo
     if (!stream)
         return false;
     fputs("id,view,match_probability,best_partner,unalignable,"
-          "partner,partner_probability,finding,at_fault\n",
+          "partner,partner_probability,finding,at_fault,"
+          "cause,related,change_group,runner_up,runner_up_probability\n",
           stream);
     for (int64_t row = 0; row < found->rows && !ferror(stream); row++)
         for (int32_t view = 1; view < found->views; view++) {

@@ -11,6 +11,7 @@ void findings_init(findings *found, const dataset *input)
     int64_t pairs = input->rows * input->view_count;
     found->rows = input->rows;
     found->views = input->view_count;
+    found->slips = g_array_new(false, false, sizeof(corregen_slip));
     found->results = (corregen_results){
         .size = sizeof found->results,
         .match_probability = g_new(float, pairs),
@@ -23,6 +24,13 @@ void findings_init(findings *found, const dataset *input)
         .mismatch_rate = g_new0(double, input->view_count),
         .mismatch_rate_reliable = g_new0(uint8_t, input->view_count),
         .mismatch_interval = g_new0(double, (size_t)input->view_count * 2),
+        .cause = g_new(int32_t, pairs),
+        .related = g_new(int64_t, pairs),
+        .change_group = g_new(int64_t, pairs),
+        .runner_up = g_new(int64_t, pairs),
+        .runner_up_probability = g_new(float, pairs),
+        .link = g_new0(int32_t, input->view_count),
+        .similar_swap_recall = g_new0(double, input->view_count),
     };
 }
 
@@ -47,6 +55,14 @@ void findings_clear(findings *found)
     g_free(results->mismatch_rate);
     g_free(results->mismatch_rate_reliable);
     g_free(results->mismatch_interval);
+    g_free(results->cause);
+    g_free(results->related);
+    g_free(results->change_group);
+    g_free(results->runner_up);
+    g_free(results->runner_up_probability);
+    g_free(results->link);
+    g_free(results->similar_swap_recall);
+    g_clear_pointer(&found->slips, g_array_unref);
     g_free(found->markers.feature);
     g_free(found->markers.effect);
     g_free(found->markers.mean_inside);
@@ -65,6 +81,11 @@ pair_audit findings_pair(const findings *found, int64_t row, int32_t view)
         .partner_probability = results->partner_probability[at],
         .finding = (corregen_finding)results->finding[at],
         .at_fault = results->at_fault[row],
+        .cause = (corregen_cause)results->cause[at],
+        .related = results->related[at],
+        .change_group = results->change_group[at],
+        .runner_up = results->runner_up[at],
+        .runner_up_probability = results->runner_up_probability[at],
     };
 }
 
@@ -75,6 +96,7 @@ pair_counts findings_count_pairs(const findings *found, int32_t view)
         pair_audit pair = findings_pair(found, row, view);
         counts.audited += !isnan(pair.match_probability);
         counts.suspect += pair.match_probability < SUSPECT_BELOW;
+        counts.placeholders += pair.cause == CORREGEN_CAUSE_PLACEHOLDER;
         counts.of_finding[pair.finding]++;
     }
     return counts;

@@ -17,6 +17,7 @@ typedef struct findings {
     int64_t rows;
     int32_t views;
     corregen_results results; /* `cluster` and `confidence` are NULL after an audit alone */
+    GArray *slips;            /* of corregen_slip */
     corregen_markers markers; /* `count` is 0 unless they were searched for */
     double like_agreement;    /* with --like, the share of rows that have the earlier number */
 } findings;
@@ -36,6 +37,11 @@ typedef struct pair_audit {
     float partner_probability;
     corregen_finding finding;
     int32_t at_fault;
+    corregen_cause cause;
+    int64_t related;
+    int64_t change_group;
+    int64_t runner_up;
+    float runner_up_probability;
 } pair_audit;
 
 /* Of view 0 and a later view. */
@@ -44,6 +50,7 @@ pair_audit findings_pair(const findings *found, int64_t row, int32_t view);
 typedef struct pair_counts {
     int64_t audited;
     int64_t suspect;
+    int64_t placeholders;
     int64_t of_finding[FINDING_KINDS];
 } pair_counts;
 

@@ -14,7 +14,8 @@ DEFINE_RELEASE(gmm)
 /* Hosts compile these in, and abidiff does not see them. */
 _Static_assert(CORREGEN_DENSE == 0 && CORREGEN_CSR == 1 && CORREGEN_SETTING_INTEGER == 0 &&
                    CORREGEN_SETTING_REAL == 1 && CORREGEN_SETTING_CHOICE == 2 &&
-                   CORREGEN_SETTING_CAPACITY == 512,
+                   CORREGEN_SETTING_CAPACITY == 512 && CORREGEN_CAUSE_PLACEHOLDER == 6 &&
+                   CORREGEN_LINK_ROWS == 2,
                "a released constant has changed");
 
 enum {

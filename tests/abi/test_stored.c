@@ -1,5 +1,7 @@
 /* Files of every format version keep opening and giving their answers. With STORE_FILES set, as by
  * `make abi-files`, each test first writes the newest version's files. */
+#include "support/linked.h"
+#include "support/owned.h"
 #include "support/settings.h"
 #include "support/training.h"
 #include "support/vectors.h"
@@ -9,7 +11,9 @@
 #include <stdlib.h>
 
 enum {
-    NEWEST_VERSION = 2,
+    NEWEST_VERSION = 3,
+    FIRST_WITH_AUDITS = 2,
+    AUDITED_ROWS = 200,
     VIEWS = 2,
     ROWS = 30,
     NEW_ROWS = 12
@@ -109,7 +113,52 @@ START_TEST(a_stored_model_gives_its_answers)
                               {"embedding", found->embedding, NEW_ROWS, found->embedding_columns},
                               {"match_probability", match_probability, 1, NEW_ROWS}};
     const bool audited = strcmp(methods[method], "graph") == 0;
-    assert_answers(version, methods[method], answers, COUNT_OF(answers) - !audited);
+    /* An older audit is fitted anew, which moves the rows a little. */
+    const bool migrated = audited && version < NEWEST_VERSION;
+    assert_answers(version, methods[method], answers, migrated ? 1 : COUNT_OF(answers) - !audited);
+}
+END_TEST
+
+DEFINE_RELEASE(audit)
+
+static samples *audited_rows(uint64_t seed)
+{
+    samples *set = linked_samples(AUDITED_ROWS, SAMPLE_CLASSES, seed);
+    mismatch_samples(set, 0.2);
+    return set;
+}
+
+static void assert_verdicts_kept(int version, const int32_t *findings)
+{
+    float values[AUDITED_ROWS];
+    char name[32];
+    for (int64_t i = 0; i < AUDITED_ROWS; i++)
+        values[i] = (float)findings[i * VIEWS + 1];
+    snprintf(name, sizeof name, "version_%d_audit", version);
+    if (is_storing(version))
+        store_answers(name, &(answer){"finding", values, 1, AUDITED_ROWS}, 1);
+    const vector *stored = vector_named(vectors_load(name), "finding");
+    int kept = 0;
+    for (int i = 0; i < AUDITED_ROWS; i++)
+        kept += values[i] == stored->values[i];
+    ck_assert_int_ge(kept, version == NEWEST_VERSION ? AUDITED_ROWS : AUDITED_ROWS * 9 / 10);
+}
+
+START_TEST(a_stored_audit_gives_its_verdicts)
+{
+    char path[64];
+    snprintf(path, sizeof path, "tests/abi/version_%d.audit", _i);
+    corregen_audit *audit = NULL;
+    if (is_storing(_i)) {
+        ASSERT_OK(corregen_audit_fit(data_of(audited_rows(1)), NULL, NULL, NULL, &audit));
+        ASSERT_OK(corregen_audit_save_file(own(audit, release_audit), path));
+    }
+    ASSERT_OK(corregen_audit_load_file(path, NULL, &audit));
+    const corregen_results results = {sizeof results,
+                                      .finding = SCRATCH(int32_t, (int64_t)AUDITED_ROWS * VIEWS)};
+    ASSERT_OK(
+        corregen_audit_judge(own(audit, release_audit), data_of(audited_rows(2)), NULL, &results));
+    assert_verdicts_kept(_i, results.finding);
 }
 END_TEST
 
@@ -158,6 +207,8 @@ Suite *test_suite(void)
     TCase *all = add_case(suite, "all");
     tcase_add_loop_test(all, a_stored_model_gives_its_answers, 0,
                         NEWEST_VERSION * COUNT_OF(methods));
+    tcase_add_loop_test(all, a_stored_audit_gives_its_verdicts, FIRST_WITH_AUDITS,
+                        NEWEST_VERSION + 1);
     add_kernel_test(all, a_stored_checkpoint_trains_on_to_its_answers);
     return suite;
 }

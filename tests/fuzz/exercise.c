@@ -85,6 +85,8 @@ typedef struct pair_tables {
     int64_t best_partner[PAIRS];
     int64_t partner[PAIRS];
     int32_t finding[PAIRS];
+    int64_t related[PAIRS];
+    int64_t runner_up[PAIRS];
     int32_t at_fault[EXERCISE_ROWS];
     double mismatch_rate[CORREGEN_MAX_VIEWS];
 } pair_tables;
@@ -98,6 +100,8 @@ static corregen_results results_in(pair_tables *tables)
                               .mismatch_rate = tables->mismatch_rate,
                               .partner = tables->partner,
                               .finding = tables->finding,
+                              .related = tables->related,
+                              .runner_up = tables->runner_up,
                               .at_fault = tables->at_fault};
 }
 
@@ -107,6 +111,8 @@ static void check_pairs(const pair_tables *tables, int32_t views)
     for (int i = 0; i < EXERCISE_ROWS * views; i++) {
         REQUIRE(tables->best_partner[i] >= -1 && tables->best_partner[i] < EXERCISE_ROWS);
         REQUIRE(tables->partner[i] >= -1 && tables->partner[i] < EXERCISE_ROWS);
+        REQUIRE(tables->related[i] >= -1 && tables->related[i] < EXERCISE_ROWS);
+        REQUIRE(tables->runner_up[i] >= -1 && tables->runner_up[i] < EXERCISE_ROWS);
         REQUIRE(i % views == 0 || corregen_finding_name(tables->finding[i]));
         REQUIRE(tables->at_fault[i / views] >= -1 && tables->at_fault[i / views] < views);
     }

@@ -139,6 +139,23 @@ START_TEST(an_audit_is_fitted_stored_and_used)
 }
 END_TEST
 
+START_TEST(a_lambda_scores_the_pairs_and_shows_a_slip)
+{
+    std::vector<float> slipped = right;
+    std::rotate(slipped.begin() + ROWS / 2 * COLUMNS, slipped.end() - COLUMNS, slipped.end());
+    int64_t calls = 0;
+    Settings settings;
+    settings.score_with([&](int32_t, int64_t row, int64_t other) {
+        calls++;
+        return other == (row < ROWS / 2 ? row : row + 1);
+    });
+    const Results r = Audit::fit({{left, COLUMNS}, {slipped, COLUMNS}}, Settings(settings)).second;
+    ck_assert_int_gt(calls, ROWS);
+    ck_assert(r.slips.size() == 1 && r.slips[0].first_row == ROWS / 2 && r.slips[0].offset == 1);
+    ck_assert(r.cause[ROWS + 1] == CORREGEN_CAUSE_SLIP && r.link[1] != CORREGEN_LINK_NONE);
+}
+END_TEST
+
 START_TEST(a_watcher_stops_a_trainer_that_resumes_from_a_source)
 {
     std::vector<float> batch;
@@ -211,6 +228,7 @@ Suite *test_suite(void)
     tcase_add_test(all, eigen_matrices_and_spans_are_borrowed);
     tcase_add_test(all, a_model_is_fitted_stored_and_used);
     tcase_add_test(all, an_audit_is_fitted_stored_and_used);
+    tcase_add_test(all, a_lambda_scores_the_pairs_and_shows_a_slip);
     tcase_add_test(all, a_watcher_stops_a_trainer_that_resumes_from_a_source);
     tcase_add_test(all, a_callbacks_exception_comes_out_of_the_call);
     tcase_add_test(all, a_failure_is_an_error_with_its_status_and_message);

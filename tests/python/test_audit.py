@@ -47,6 +47,37 @@ def test_the_frame_names_partners_by_id(report):
     assert_array_equal(frame["finding"], report.finding[:, 1])
 
 
+def test_a_slip_is_listed_and_is_the_cause():
+    a, b = generate(moved=0).views
+    b[50:121] = np.roll(b[50:121], 1, axis=0)
+    report = corregen.audit({"rna": a, "protein": b}, n_jobs=1)
+    assert report.slips == [(50, 119, 1, "protein")]
+    assert report.link[1] == "rows"
+    frame = report.to_frame()
+    assert set(frame["cause"][50:120]) == {"slip"}
+    assert frame["change_group"][50:121].nunique() == 1
+    assert frame[["cause", "change_group", "related"]][:50].isna().all(axis=None)
+
+
+def test_the_user_s_scorer_links_views_that_say_nothing():
+    random = np.random.default_rng(0)
+    a, b = frames([random.normal(size=(ROWS, 5)), random.normal(size=(ROWS, 7))])
+    times = np.arange(ROWS, dtype=float)
+    later = times[np.r_[9, 1:9, 0, 10:ROWS]][::-1]
+    b = b[::-1]  # the scorer gets the rows as they were given, although the ids join them
+
+    def scorer(view, rows, other_rows):
+        assert view == 1
+        return -np.log(0.01 + abs(times[rows] - later[other_rows]))
+
+    report = corregen.audit([a, b], scorer=scorer, n_jobs=1)
+    assert_array_equal(report.partner[:, 1], np.r_[9, 1:9, 0, 10:ROWS])
+    with pytest.warns(corregen.CorreGenWarning, match="no link"):
+        assert "no link found" in repr(corregen.audit([a, b], n_jobs=1))
+    with pytest.raises(ValueError, match="the scorer must give"):
+        corregen.audit([a, b], scorer=lambda *_: [0], n_jobs=1)
+
+
 def test_the_view_at_fault_is_named():
     views = generate(columns=(24, 20, 22)).views
     report = corregen.audit(dict(zip(["rna", "atac", "protein"], views, strict=True)), n_jobs=1)

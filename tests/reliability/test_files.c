@@ -163,8 +163,8 @@ START_TEST(a_later_version_a_new_key_and_a_lost_section_are_named)
 {
     subject *s = make_subject(_i, "audit=off");
     const tape *original = s->file;
-    s->file = spliced(original, VERSION_AT, 1, "\3", 1);
-    ASSERT_REFUSED(s, "version 3");
+    s->file = spliced(original, VERSION_AT, 1, "\4", 1);
+    ASSERT_REFUSED(s, "version 4");
     s->file = spliced(original, offset_of(original, preprocessing_tags[_i]) + SECTION_VERSION_AT, 1,
                       "\77", 1);
     ASSERT_REFUSED(s, "later release");

@@ -5,6 +5,14 @@
 
 DEFINE_RELEASE(audit)
 
+static corregen_status take_slip(void *user, const corregen_slip *slip)
+{
+    slip_list *list = user;
+    ck_assert_int_lt(list->count, COUNT_OF(list->slips));
+    list->slips[list->count++] = *slip;
+    return CORREGEN_OK;
+}
+
 corregen_results pair_results(const samples *set)
 {
     const int64_t cells = set->rows * set->view_count;
@@ -18,7 +26,16 @@ corregen_results pair_results(const samples *set)
                               .partner_probability = zeros(cells),
                               .finding = SCRATCH(int32_t, cells),
                               .at_fault = SCRATCH(int32_t, set->rows),
-                              .mismatch_interval = SCRATCH(double, 2 * set->view_count)};
+                              .mismatch_interval = SCRATCH(double, 2 * set->view_count),
+                              .cause = SCRATCH(int32_t, cells),
+                              .related = SCRATCH(int64_t, cells),
+                              .change_group = SCRATCH(int64_t, cells),
+                              .runner_up = SCRATCH(int64_t, cells),
+                              .runner_up_probability = zeros(cells),
+                              .link = SCRATCH(int32_t, set->view_count),
+                              .similar_swap_recall = SCRATCH(double, set->view_count),
+                              .user = SCRATCH(slip_list, 1),
+                              .take_slip = take_slip};
 }
 
 corregen_audit *fitted_audit(const samples *set, const corregen_results *results)
@@ -33,6 +50,13 @@ corregen_results audited(const samples *set)
 {
     const corregen_results results = pair_results(set);
     fitted_audit(set, &results);
+    return results;
+}
+
+corregen_results audited_with(const samples *set, const corregen_settings *settings)
+{
+    const corregen_results results = pair_results(set);
+    ASSERT_OK(corregen_audit_fit(data_of(set), settings, NULL, &results, NULL));
     return results;
 }
 
@@ -77,6 +101,47 @@ void rotate_rows(samples *set, int32_t view, const int64_t *cycle, int count)
     const samples *before = select_samples(set, cycle, count);
     for (int k = 0; k < count; k++)
         copy_row(set, view, cycle[k], before, (k + 1) % count);
+}
+
+void reorder_rows(samples *set, int32_t view, const int64_t *origin)
+{
+    const samples *before = select_samples(set, origin, set->rows);
+    for (int64_t row = 0; row < set->rows; row++)
+        copy_row(set, view, row, before, row);
+}
+
+repair_tally tally_repair(const corregen_results *results, const samples *set,
+                          const int64_t *origin)
+{
+    uint8_t *named = SCRATCH(uint8_t, set->rows);
+    repair_tally tally = {0};
+    int64_t named_twice = 0;
+    for (int64_t i = 0; i < set->rows; i++) {
+        const int64_t partner = results->partner[i * set->view_count + 1];
+        named_twice += partner >= 0 && named[partner]++;
+        tally.moved += origin[i] != i;
+        tally.harmed += origin[i] == i && partner != i;
+        if (partner < 0 || partner == i)
+            continue;
+        tally.changes++;
+        tally.right += origin[partner] == i;
+        tally.claimed += results->partner_probability[i * set->view_count + 1];
+    }
+    ck_assert_int_eq(named_twice, 0);
+    return tally;
+}
+
+bool is_safe(repair_tally t)
+{
+    return t.right >= 0.9 * t.changes && t.claimed - t.right <= 0.05 * t.changes;
+}
+
+double safely_mended(const corregen_results *results, const samples *set, const int64_t *origin)
+{
+    const repair_tally t = tally_repair(results, set, origin);
+    ck_assert_msg(is_safe(t), "%g of %g are right, and %g claimed", t.right, t.changes, t.claimed);
+    ck_assert_double_le(t.harmed, 0.01 * (double)set->rows + 0.1 * t.moved);
+    return t.right / t.moved;
 }
 
 int64_t count_findings(const corregen_results *results, const samples *set,

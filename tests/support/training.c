@@ -156,7 +156,15 @@ const corregen_batch *const *next_batches(corregen_trainer *trainer, const sampl
     const int64_t *rows;
     int64_t count;
     ASSERT_OK(corregen_trainer_next_rows(trainer, &rows, &count));
-    return count > 0 ? batches_of(set, rows, count) : NULL;
+    if (count == 0)
+        return NULL;
+    const corregen_batch **batches = SCRATCH(const corregen_batch *, set->view_count);
+    for (int32_t view = 0; view < set->view_count; view++) {
+        int64_t *partners = SCRATCH(int64_t, count);
+        ASSERT_OK(corregen_trainer_partners(trainer, view, rows, count, partners));
+        batches[view] = batches_of(set, partners, count)[view];
+    }
+    return batches;
 }
 
 void whole_step(corregen_trainer *trainer, const corregen_batch *const *batches)

@@ -26,7 +26,8 @@ RESULTS = ["model.corregen", "markers.csv", "clusters.csv", "embedding.npy", "pa
 ALL_RESULTS = [*RESULTS, "report.html", "summary.json"]
 PAIR_COLUMNS = (
     "id,view,match_probability,best_partner,unalignable,"
-    "partner,partner_probability,finding,at_fault"
+    "partner,partner_probability,finding,at_fault,"
+    "cause,related,change_group,runner_up,runner_up_probability"
 )
 
 

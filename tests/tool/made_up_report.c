@@ -60,6 +60,7 @@ static void make_findings(findings *found, const dataset *input, int32_t cluster
     findings_init(found, input);
     findings_add_clusters(found);
     const corregen_results *results = &found->results;
+    results->link[1] = CORREGEN_LINK_ROWS;
     for (int64_t row = 0; row < found->rows; row++) {
         int64_t at = row * VIEWS + 1;
         bool moved = row % 100 < 20;

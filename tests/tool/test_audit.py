@@ -62,6 +62,36 @@ def test_audit_names_the_right_partners(mixed):
     check_repair(mixed.out)
 
 
+def test_each_change_has_its_cause_and_its_group(mixed):
+    pairs = table(mixed.out / "pairs.csv")
+    told = {
+        row: tuple(pairs[row][key] for key in ("cause", "related", "change_group")) for row in MOVES
+    }
+    cycle = dict.fromkeys([10, 11, 12], ("cycle", "", "1"))
+    assert told == {3: ("swap", "s7", "0"), 7: ("swap", "s3", "0")} | cycle
+    assert summary(mixed.out)["link"][1] == "rows"
+    assert summary(mixed.out)["similar_swap_recall"][1] > 0.8
+
+
+def test_a_slipped_run_is_named(tmp_path):
+    first, second = telling_views(2)
+    second[100:201] = np.roll(second[100:201], 1, axis=0)
+    done = run("audit", *save_views(tmp_path, [first, second]), "--out", tmp_path)
+    slip = {"first_row": 100, "last_row": 199, "offset": 1, "view": 1}
+    assert summary(tmp_path)["slips"] == [slip]
+    assert "rows 100 to 199, counted from 0, are off by +1" in done.stdout
+
+
+def test_a_file_in_another_order_gets_no_rate(tmp_path):
+    first, second = telling_views(2)
+    shuffled = np.random.default_rng(0).permutation(second)
+    done = run("audit", *save_views(tmp_path, [first, shuffled]), "--out", tmp_path)
+    assert summary(tmp_path)["link"][1] == "none"
+    assert summary(tmp_path)["mismatch_interval"][1] == [0, 1]
+    assert "another order" in done.stderr
+    assert "%" not in done.stdout
+
+
 def test_fit_and_predict_name_them_too(mixed, tmp_path):
     run("fit", *mixed.files, "-k", 2, *small(epochs=1), "--out", tmp_path)
     check_repair(tmp_path)

@@ -283,7 +283,7 @@ def test_names_stay_text(page, runs):
     [
         ("clean", ["None of the 300 pairs looks wrong", "no pair to repair", "corregen fit"]),
         ("unrelated", ["say too little about each other. Nobody is accused"]),
-        ("tiny", ["12 pairs cannot be judged: fewer than 50", "may blur the clusters"]),
+        ("tiny", ["None of the 12 pairs looks wrong", "may blur the clusters"]),
         ("unaudited", ["because the setting audit is off", "corregen audit"]),
         ("one_row", ["1 sample in 1 of 3 clusters"]),
     ],

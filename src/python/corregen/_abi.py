@@ -32,6 +32,10 @@ class Status(IntEnum):
 
 Progress = CFUNCTYPE(c_int32, c_void_p, c_char_p, c_double)
 TakeEmbedding = CFUNCTYPE(c_int32, c_void_p, c_int64, c_int64, c_int64, POINTER(ctypes.c_float))
+TakeSlip = CFUNCTYPE(c_int32, c_void_p, c_void_p)
+Score = CFUNCTYPE(
+    c_int32, c_void_p, c_int32, POINTER(c_int64), POINTER(c_int64), c_int64, POINTER(ctypes.c_float)
+)
 Write = CFUNCTYPE(c_int32, c_void_p, c_void_p, c_size_t)
 Read = CFUNCTYPE(c_int32, c_void_p, c_void_p, c_size_t, POINTER(c_size_t))
 
@@ -69,6 +73,19 @@ class Reader(Struct):
 
 class Watcher(Struct):
     _fields_ = [("user", c_void_p), ("progress", Progress)]
+
+
+class Scorer(Struct):
+    _fields_ = [("user", c_void_p), ("score", Score)]
+
+
+class Slip(Struct):
+    _fields_ = [
+        ("first_row", c_int64),
+        ("last_row", c_int64),
+        ("offset", c_int64),
+        ("view", c_int32),
+    ]
 
 
 class Matrix(Struct):
@@ -109,6 +126,14 @@ class Results(Struct):
         ("finding", c_void_p),
         ("at_fault", c_void_p),
         ("mismatch_interval", c_void_p),
+        ("cause", c_void_p),
+        ("related", c_void_p),
+        ("change_group", c_void_p),
+        ("runner_up", c_void_p),
+        ("runner_up_probability", c_void_p),
+        ("link", c_void_p),
+        ("similar_swap_recall", c_void_p),
+        ("take_slip", TakeSlip),
     ]
 
 
@@ -156,6 +181,7 @@ FALLIBLE: dict[str, list[Any]] = {
     "settings_get": [_ptr, _text, _text, c_size_t],
     "settings_preset": [_ptr, _text],
     "settings_watch": [_ptr, _ptr],
+    "settings_score_with": [_ptr, _ptr],
     "setting_describe": [_int, _ptr],
     "fit": [_ptr, _int, _int, _ptr, _ptr, _ptr, _ptr],
     "audit_fit": [_ptr, _ptr, _ptr, _ptr, _ptr],
@@ -182,6 +208,8 @@ INFALLIBLE: dict[str, tuple[Any, list[Any]]] = {
     "version": (_text, []),
     "last_error": (_text, []),
     "finding_name": (_text, [_int]),
+    "cause_name": (_text, [_int]),
+    "link_name": (_text, [_int]),
     "setting_count": (_int, []),
     "audit_settings": (_ptr, [_ptr]),
     "model_feature_names": (POINTER(_text), [_ptr, _int]),

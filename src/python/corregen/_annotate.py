@@ -88,6 +88,8 @@ def _pair_summary(report: Report) -> dict[str, Any]:
         "mismatch_rate": report.mismatch_rate,
         "mismatch_interval": report.mismatch_interval,
         "mismatch_rate_reliable": report.mismatch_rate_reliable,
+        "link": report.link.tolist(),
+        "similar_swap_recall": report.similar_swap_recall,
     }
 
 

@@ -15,6 +15,7 @@ from corregen._handles import Audit, FilePath
 from corregen._numbers import as_matrix, as_numbers
 from corregen._report import PairBuffers, Report
 from corregen._samples import Samples, columns_by_name, feature_names
+from corregen._scorer import Scorer, attach_scorer
 from corregen._settings import (
     KEYS,
     MACHINE_KEYS,
@@ -26,12 +27,13 @@ from corregen._settings import (
 )
 from corregen._views import Views, unpack
 
-AUDIT_KEYS = ("seed", "preprocess", "empty_rows", "reference_rows", *MACHINE_KEYS)
+AUDIT_KEYS = ("seed", "preprocess", "empty_rows", "placeholders", "shared_space", "reference_rows")
 
 
 def audit(
     views: Views,
     *,
+    scorer: Scorer | None = None,
     preset: str = "auto",
     random_state: RandomState = 0,
     n_jobs: int | None = None,
@@ -40,18 +42,19 @@ def audit(
 ) -> Report:
     """Says which pairs are wrong, and which rows belong together. The parameters are CorreGen's."""
     for key in settings:
-        if key in (*KEYS, "n_clusters") and key not in AUDIT_KEYS:
+        if key in (*KEYS, "n_clusters") and key not in (*AUDIT_KEYS, *MACHINE_KEYS):
             raise ValueError(f"the setting {key} plays no part in an audit; it is for CorreGen")
     machine = machine_settings(n_jobs, settings)
     chosen = Settings({"seed": seed_of(random_state)} | machine | settings, preset)
     samples = Samples(views)
-    buffers = PairBuffers(samples)
+    call, buffers = Call(), PairBuffers(samples)
+    attach_scorer(scorer, samples, chosen, call)
 
     def fit() -> Audit:
-        results = buffers.results()
+        results = buffers.results(call)
         return Audit(library.corregen_audit_fit, samples.data(), chosen, None, byref(results))
 
-    handle = Call().run_watched(chosen, verbose, fit)
+    handle = call.run_watched(chosen, verbose, fit)
     report = _report(handle, samples, buffers)
     report.auditor = Auditor(handle, machine, samples.view_names, samples.features)
     return report
@@ -78,17 +81,18 @@ class Auditor:
         self._handle, self._machine = handle, machine
         self._view_names, self._features = view_names, features
 
-    def audit(self, views: Views, *, verbose: bool = False) -> Report:
+    def audit(self, views: Views, *, scorer: Scorer | None = None, verbose: bool = False) -> Report:
         """Judges the pairs of other rows."""
         settings = Settings(self._machine)
         samples = Samples(views, self._view_names, features=self._features)
-        buffers = PairBuffers(samples)
+        call, buffers = Call(), PairBuffers(samples)
+        attach_scorer(scorer, samples, settings, call)
 
         def judge() -> None:
-            data, results = samples.data(), buffers.results()
+            data, results = samples.data(), buffers.results(call)
             check(library.corregen_audit_judge(self._handle, data, settings, byref(results)))
 
-        Call().run_watched(settings, verbose, judge)
+        call.run_watched(settings, verbose, judge)
         return _report(self._handle, samples, buffers)
 
     def score(

@@ -18,6 +18,7 @@ from corregen._numbers import Array
 from corregen._output import OutputMixin
 from corregen._report import PairBuffers, Report
 from corregen._samples import Samples, c_strings
+from corregen._scorer import Scorer, attach_scorer
 from corregen._settings import KEYS, RandomState, Settings, machine_settings, read_settings, seed_of
 from corregen._views import Views
 
@@ -101,7 +102,14 @@ class CorreGen(
         self._settings = self._settings | settings
         return self
 
-    def fit(self, X: Views, y: object = None, *, like: "CorreGen | None" = None) -> Self:
+    def fit(
+        self,
+        X: Views,
+        y: object = None,
+        *,
+        like: "CorreGen | None" = None,
+        scorer: Scorer | None = None,
+    ) -> Self:
         """With `like`, numbers the clusters as that fitted model does. `y` is ignored."""
         own = {"clusters": self._cluster_count(), "seed": seed_of(self.random_state)}
         settings = Settings(own | self._machine() | self._settings, self.preset)
@@ -110,7 +118,8 @@ class CorreGen(
         _warn_of_slow_blas()
 
         call, pairs, rows = Call(), PairBuffers(samples), RowBuffers(samples.rows)
-        results = pairs.results(**rows.fields(call))
+        attach_scorer(scorer, samples, settings, call)
+        results = pairs.results(call, **rows.fields(call))
 
         def fit() -> Model:
             views = (samples.matrices, samples.views)
@@ -156,14 +165,14 @@ class CorreGen(
         samples = self._samples(X)
         embedding = np.empty((samples.rows, self._n_features_out), np.float32)
         results = Results(embedding=embedding, embedding_capacity=embedding.size)
-        self._apply(samples, results)
+        self._apply(samples, results, Call())
         return self._as_output(embedding, samples.index)
 
-    def audit(self, X: Views) -> Report:
+    def audit(self, X: Views, *, scorer: Scorer | None = None) -> Report:
         """Judges the pairs of new samples."""
         samples = self._samples(X)
-        pairs = PairBuffers(samples)
-        self._apply(samples, pairs.results())
+        call, pairs = Call(), PairBuffers(samples)
+        self._apply(samples, pairs.results(call), call, scorer)
         return pairs.report()
 
     def save(self, path: FilePath) -> None:
@@ -211,7 +220,7 @@ class CorreGen(
 
     def _labels(self, samples: Samples) -> NDArray[np.int32]:
         labels = np.empty(samples.rows, np.int32)
-        self._apply(samples, Results(cluster=labels))
+        self._apply(samples, Results(cluster=labels), Call())
         return labels
 
     def _labels_in_order(self, views: Views, index: Any) -> NDArray[np.int32]:
@@ -222,13 +231,16 @@ class CorreGen(
             labels = labels[samples.index.get_indexer(index)]
         return labels
 
-    def _apply(self, samples: Samples, results: Results) -> None:
+    def _apply(
+        self, samples: Samples, results: Results, call: Call, scorer: Scorer | None = None
+    ) -> None:
         model, settings = self._model, Settings(self._machine())
+        attach_scorer(scorer, samples, settings, call)
 
         def predict() -> None:
             check(library.corregen_model_predict(model, samples.data(), settings, byref(results)))
 
-        Call().run_watched(settings, self.verbose, predict)
+        call.run_watched(settings, self.verbose, predict)
         samples.warn_of_empty_rows(self.settings_)
 
 

@@ -53,8 +53,8 @@ def plot_matches(result: CorreGen | Report, *, bins: int = 20, ax: Any = None) -
     report, ax = report_of(result), _axes(ax)
     columns = [column[~np.isnan(column)] for column in report.match_probability.T[1:]]
     labels = [
-        f"view {name}: mismatch rate {rate:.1%}"
-        for name, rate in zip(report.view_names[1:], report.mismatch_rate[1:], strict=True)
+        f"view {name}: {report._rate_in_words(view)}"
+        for view, name in list(enumerate(report.view_names))[1:]
     ]
     ax.hist(columns, bins=bins, range=(0, 1), label=labels)
     ax.axvline(SUSPECT_BELOW, color="gray", linestyle=":")

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from itertools import count, takewhile
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from corregen import _abi
 from corregen._abi import Results, library
+from corregen._calls import Call
 from corregen._errors import warn
 from corregen._numbers import Array
 from corregen._repair import reorder
@@ -17,7 +19,24 @@ from corregen._views import Join, Views
 if TYPE_CHECKING:
     from corregen._audit import Auditor
 
-FINDINGS = [name.decode() for name in takewhile(bool, map(library.corregen_finding_name, count()))]
+
+def _names(name_of: Any) -> list[str]:
+    names = takewhile(lambda name: name is not None, map(name_of, count()))
+    return [name.decode() for name in names]
+
+
+FINDINGS = _names(library.corregen_finding_name)
+CAUSES = _names(library.corregen_cause_name)
+LINKS = _names(library.corregen_link_name)
+
+
+class Slip(NamedTuple):
+    """Each row i of view 0 from `first_row` to `last_row` belongs with row i + `offset`."""
+
+    first_row: int
+    last_row: int
+    offset: int
+    view: Any
 
 
 @dataclass(eq=False, repr=False)
@@ -39,14 +58,28 @@ class Report:
     """The row that fits best, however badly. Not safe to apply."""
     unalignable: NDArray[np.float32]
     """0 to 1: how sure that view 0's row has no counterpart."""
+    cause: NDArray[np.str_]
+    """Where it is known: swap, cycle, slip, copy, mixture or placeholder."""
+    related: NDArray[np.int64]
+    """The other sample of a swap, a copy or a mixture."""
+    change_group: NDArray[np.int64]
+    """Changes that hold only together share a number."""
+    runner_up: NDArray[np.int64]
+    """The likeliest partner after `best_partner`."""
+    runner_up_probability: NDArray[np.float32]
     at_fault: NDArray[np.int32]
-    """For each row: with three or more views, the one that disagrees with the rest."""
+    """For each row with a wrong pair: of three or more views, the one that disagrees."""
     mismatch_rate: NDArray[np.float64]
     """For each view: the estimated share of wrong pairs."""
     mismatch_interval: NDArray[np.float64]
     """Views x 2: the ends of a 90% interval around each rate."""
     mismatch_rate_reliable: NDArray[np.bool_]
     """For each view: false where the views say too little about each other."""
+    link: NDArray[np.str_]
+    """For each view: whether it tells view 0's "rows" apart, only their "groups", or "none"."""
+    similar_swap_recall: NDArray[np.float64]
+    """For each view: the share of swaps between similar samples that would be found."""
+    slips: list[Slip]
     index: Any
     """The rows' ids as a pandas Index, or None if no view had any."""
     view_names: list[Any]
@@ -60,8 +93,12 @@ class Report:
         for view, name in list(enumerate(self.view_names))[1:]:
             counts = {word: np.sum(self.finding[:, view] == word) for word in FINDINGS}
             found = ", ".join(f"{number} {word}" for word, number in counts.items() if number)
-            lines.append(f"  view {name}: mismatch rate {self.mismatch_rate[view]:.1%}; {found}")
+            lines.append(f"  view {name}: {self._rate_in_words(view)}; {found}")
         return "\n".join(lines)
+
+    def _rate_in_words(self, view: int) -> str:
+        linked = self.link[view] != "none"
+        return f"mismatch rate {self.mismatch_rate[view]:.1%}" if linked else "no link found"
 
     def to_frame(self) -> Any:
         """The tool's pairs.csv as a pandas frame: a line for each sample and each later view.
@@ -78,6 +115,7 @@ class Report:
             values = pandas.Series(labels.to_flat_index()).convert_dtypes().array
             return values.take(places.ravel(), allow_fill=True)
 
+        groups = self.change_group[:, 1:].flatten()
         columns = {
             "view": np.tile(names[1:], rows),
             "match_probability": self.match_probability[:, 1:].ravel(),
@@ -87,6 +125,14 @@ class Report:
             "partner_probability": self.partner_probability[:, 1:].ravel(),
             "finding": pandas.Categorical(self.finding[:, 1:].ravel(), FINDINGS),
             "at_fault": look_up(names, self.at_fault.repeat(views - 1)),
+            "cause": pandas.Series(self.cause[:, 1:].ravel())
+            .astype(pandas.CategoricalDtype(CAUSES))
+            .cat.remove_categories("")
+            .array,
+            "related": look_up(ids, self.related[:, 1:]),
+            "change_group": pandas.arrays.IntegerArray(groups, groups < 0),
+            "runner_up": look_up(ids, self.runner_up[:, 1:]),
+            "runner_up_probability": self.runner_up_probability[:, 1:].ravel(),
         }
         return pandas.DataFrame(columns, index=ids.repeat(views - 1))
 
@@ -121,18 +167,33 @@ class PairBuffers:
             "partner_probability": np.empty(pairs, np.float32),
             "best_partner": np.empty(pairs, np.int64),
             "unalignable": np.empty(pairs, np.float32),
+            "cause": np.zeros(pairs, np.int32),
+            "related": np.empty(pairs, np.int64),
+            "change_group": np.empty(pairs, np.int64),
+            "runner_up": np.empty(pairs, np.int64),
+            "runner_up_probability": np.empty(pairs, np.float32),
             "at_fault": np.empty(samples.rows, np.int32),
             "mismatch_rate": np.zeros(samples.views),
             "mismatch_interval": np.zeros((samples.views, 2)),
             "mismatch_rate_reliable": np.zeros(samples.views, np.bool_),
+            "link": np.zeros(samples.views, np.int32),
+            "similar_swap_recall": np.zeros(samples.views),
         }
+        self._slips: list[Slip] = []
 
-    def results(self, **further: Any) -> Results:
-        return Results(**self.arrays, **further)
+    def results(self, call: Call, **further: Any) -> Results:
+        take_slip = call.callback(_abi.TakeSlip, self._take_slip)
+        return Results(**self.arrays, take_slip=take_slip, **further)
+
+    def _take_slip(self, address: int) -> None:
+        slip = _abi.Slip.from_address(address)
+        view = self._samples.view_names[slip.view]
+        self._slips.append(Slip(slip.first_row, slip.last_row, slip.offset, view))
 
     def report(self) -> Report:
-        words = np.array([*FINDINGS, ""])[self.arrays["finding"]]
-        fields: dict[str, Any] = self.arrays | {"finding": words}
+        fields: dict[str, Any] = self.arrays | {"slips": self._slips}
+        for key, words in (("finding", [*FINDINGS, ""]), ("cause", CAUSES), ("link", LINKS)):
+            fields[key] = np.array(words)[fields[key]]
         samples = self._samples
         report = Report(
             **fields, index=samples.index, view_names=samples.view_names, _sources=samples.sources
@@ -144,10 +205,20 @@ class PairBuffers:
 def _warn_of_doubts(report: Report) -> None:
     for view, name in list(enumerate(report.view_names))[1:]:
         views = f"views {report.view_names[0]} and {name}"
+        if placeholders := np.sum(report.cause[:, view] == "placeholder"):
+            warn(
+                f"{views}: pairs with a row that many unrelated samples share, which counts as a "
+                f"placeholder and so as absent (the setting placeholders): {placeholders}"
+            )
         if np.isnan(report.match_probability[:, view]).all():
             warn(
                 f"the pairs between {views} were not checked: too few samples have both, "
                 "or the setting audit is off"
+            )
+        elif report.link[view] == "none":
+            warn(
+                f"no link between {views} was found: their rows may be in another order, or they "
+                "say too little about each other"
             )
         elif not report.mismatch_rate_reliable[view]:
             warn(

@@ -24,9 +24,9 @@ function trustInCount() {
 }
 
 function trustInPairs() {
-  if (judgedViews.length === 0)
-    return clusterCount > 0 ? "Wrong pairs would go unnoticed here, and may blur the clusters."
-                            : "This run neither accuses nor clears any pair.";
+  if (!judgedViews.some((view) => summary.mismatch_rate_reliable[view]))
+    return clusterCount > 0 ? "Wrong pairs could go unnoticed here, and may blur the clusters."
+                            : "This run cannot tell how many pairs are wrong.";
   const [unsure, unfamiliar] = [countInAllViews(["unsure"]), countInAllViews(["unfamiliar"])];
   const open = [unsure > 0 && `the views say too little about ${counted(unsure, "pair")}`,
                 unfamiliar > 0 && `${counted(unfamiliar, "pair")} ${byNumber(unfamiliar, "is", "are")} unlike the training data`];

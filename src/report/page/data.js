@@ -31,10 +31,10 @@ function neighborsOf(sample) {
 const FINDINGS = ["right", "moved", "duplicate", "wrong", "unfamiliar", "unsure", "absent"];
 const ACCUSATIONS = ["moved", "duplicate", "wrong"];
 
-const isJudged = (view) => summary.audited_pairs[view] > 0 && summary.mismatch_rate_reliable[view];
+const isJudged = (view) => summary.audited_pairs[view] > 0 && summary.link[view] !== "none";
 const judgedViews = laterViews.filter(isJudged);
 
-// An audit that cannot be relied on accuses nobody and clears nobody.
+// An audit that found no link accuses nobody and clears nobody.
 function findingOf(sample, view) {
   const finding = FINDINGS[figures.samples.pairs[view].finding[sample]];
   return isJudged(view) || finding === "absent" ? finding : "unjudged";

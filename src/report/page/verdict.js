@@ -12,13 +12,11 @@ function whyNotJudged(view) {
   if (pairs === 0)
     return [strong(`The pairs${between(view)} were not checked`), ": too few samples have both views",
             summary.command === "predict" && ", here or in the model's training data", "."];
-  const marked = d3.sum(ACCUSATIONS, (finding) => summary.finding_counts[view][finding]);
   return [
     strong(`The ${counted(pairs, "pair")}${between(view)} cannot be judged`),
     pairs < FEW_PAIRS ? `: fewer than ${FEW_PAIRS} are too few to tell right from wrong. `
-                      : ": the two views say too little about each other. ",
-    "Nobody is accused, but any of them may be wrong.",
-    marked > 0 && ` Take the ${whole(marked)} that pairs.csv marks as ${byNumber(marked, "a hint", "hints")} only.`];
+                      : ": their rows may be in another order, or the two views say too little about each other. ",
+    "Nobody is accused, but any of them may be wrong."];
 }
 
 function estimate(view) {
@@ -34,8 +32,22 @@ function countAgainstRate(view, suspects) {
   if (expected === suspects) return `${start}.`;
   return `${start}, or about ${counted(expected, "pair")}: ` + (expected > suspects
     ? "a mix-up of two similar samples looks right, so not all can be named."
-    : "each suspect is more likely wrong than right, but some will be right.");
+    : "about nine suspects in ten are wrong, but some will be right.");
 }
+
+const MOST_SLIPS = 5;
+
+function slipsInWords(view) {
+  const slips = summary.slips.filter((slip) => slip.view === view);
+  const runs = slips.slice(0, MOST_SLIPS).map((slip) =>
+    `rows ${whole(slip.first_row)} to ${whole(slip.last_row)} by ${d3.format("+,")(slip.offset)}`);
+  return slips.length > 0 && html("p", {}, strong(`${viewName(view)} has slipped`, "alarm"),
+    `: ${runs.join("; ")}${slips.length > MOST_SLIPS ? "; and more" : ""}. Rows are counted from 0.`);
+}
+
+const blindSpot = (view) => summary.link[view] === "groups" &&
+  note("These views tell only what kind of sample a row is: of swaps between similar samples, about " +
+       `${percent(summary.similar_swap_recall[view])} would be found.`);
 
 function verdict(view) {
   if (!isJudged(view)) return html("p", {}, whyNotJudged(view));
@@ -65,6 +77,6 @@ function showVerdict() {
   document.title = `${headline()} · corregen`;
   fill(byId("kicker"), `corregen ${summary.command} · ${summary.views.map((_, view) => viewName(view)).join(", ")}`);
   fill(byId("headline"), headline());
-  fill(byId("verdicts"), laterViews.map(verdict));
+  fill(byId("verdicts"), laterViews.map((view) => [verdict(view), slipsInWords(view), blindSpot(view)]));
   fill(byId("warnings"), summary.warnings.map((text) => listItem(`Warning: ${text}`)));
 }

@@ -38,8 +38,8 @@ const FINDING_WORDS = {
   duplicate: ["Duplicate", "this row is a second measurement of another sample"],
   wrong: ["Wrong", "the pair is wrong, and no partner can be named"],
   unfamiliar: ["Unfamiliar", "unlike anything the model learned from, so the pair stands"],
-  unsure: ["Unsure", "the views say too little about it, so the pair stands"],
-  unjudged: ["Not judged", "there is no reliable audit, so the pair stands"],
+  unsure: ["Unsure", "neither confirmed nor accused, so the pair stands"],
+  unjudged: ["Not judged", "no link between the views was found, so the pair stands"],
   absent: ["Absent", "a row of the pair is missing"],
   right: ["Right", "the given pair holds"],
 };

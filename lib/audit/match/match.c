@@ -1,0 +1,57 @@
+#include "audit/match/match.h"
+
+#include "core/error.h"
+
+enum {
+    MOST_LISTINGS = 4
+};
+
+double cg_confirmation_of(const cg_calibration *c, const cg_shares *shares, double score,
+                          double best)
+{
+    return cg_confirmation(shares, cg_rank_of(&c->scale, score), exp(cg_log_ratio(c, score, best)));
+}
+
+double cg_slipped_share(const cg_match *m)
+{
+    double pairs = 0;
+    double slipped = 0;
+    for (int64_t row = 0; row < m->data->rows; row++) {
+        pairs += cg_has_pair(m, row);
+        slipped += cg_has_pair(m, row) && m->pairs[row].listed != row;
+    }
+    return slipped / fmax(1, pairs);
+}
+
+static void estimate_shares(cg_match *m)
+{
+    cg_ranks ranks = {.pairs = 0};
+    for (int64_t row = 0; row < m->data->rows; row++) {
+        const cg_pair *pair = &m->pairs[row];
+        if (pair->listed >= 0 && !cg_stands_unjudged(pair, row))
+            cg_count_rank(&ranks, cg_rank_of(&m->calibration->scale, pair->score), 1);
+    }
+    m->shares = m->calibration->shares;
+    m->rate = cg_estimate_shares(&ranks, true, &m->shares);
+    m->listed_pairs = ranks.pairs;
+}
+
+/* The matching can show a slip that the listing did not try, and the listing then changes. */
+corregen_status cg_match_rows(cg_match *m, int64_t offset)
+{
+    const int64_t rows = m->data->rows;
+    cg_hints hints = {.tried = -1};
+    if (offset != 0) {
+        hints.items[hints.count++] = (cg_hint){offset, 0, rows};
+        hints.items[hints.count++] = (cg_hint){offset > 0 ? offset - rows : offset + rows, 0, rows};
+    }
+    for (int listing = 0; listing < MOST_LISTINGS && hints.tried < hints.count; listing++) {
+        bool changed = false;
+        CG_TRY(cg_list_pairs(m, &hints, &changed));
+        if (listing > 0 && !changed)
+            break;
+        estimate_shares(m);
+        CG_TRY(cg_match_pool(m, &hints));
+    }
+    return CORREGEN_OK;
+}

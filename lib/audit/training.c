@@ -1,0 +1,125 @@
+/* The pairs that an M-step learns from. */
+#include "audit/em.h"
+#include "core/error.h"
+#include "core/numbers.h"
+
+#define LEAST_WEIGHT 0.05F
+#define LEAST_MENDED 0.3F
+
+static corregen_status arrange(const cg_features sides[2], const cg_member *members,
+                               cg_random random, cg_arena *arena, cg_arena *scratch, cg_training *t)
+{
+    int32_t *rows[2] = {CG_NEW(arena, int32_t, t->count), CG_NEW(arena, int32_t, t->count)};
+    int64_t *order = CG_NEW(scratch, int64_t, t->count);
+    t->rows = CG_NEW(arena, int32_t, t->count);
+    t->folds = CG_NEW(arena, uint8_t, t->count);
+    t->weights = CG_NEW(arena, float, t->count);
+    t->mended = CG_NEW(arena, bool, t->count);
+    CG_TRY(cg_arena_status(arena));
+    CG_TRY(cg_arena_status(scratch));
+    cg_random_order(&random, order, t->count, t->count);
+    int32_t next = 0;
+    for (int fold = 0; fold < CG_FOLDS; t->starts[++fold] = next)
+        for (int64_t i = 0; i < t->count; i++) {
+            const cg_member *member = &members[order[i]];
+            if (member->fold != fold)
+                continue;
+            rows[0][next] = member->rows[0];
+            rows[1][next] = member->rows[1];
+            t->rows[next] = next;
+            t->folds[next] = member->fold;
+            t->weights[next] = member->weight;
+            t->mended[next++] = member->mended;
+        }
+    for (int side = 0; side < 2; side++)
+        CG_TRY(cg_features_pick(&sides[side], rows[side], t->count, arena, &t->sides[side]));
+    return CORREGEN_OK;
+}
+
+corregen_status cg_arrange_training(const cg_features sides[2], const cg_member *members,
+                                    int64_t count, cg_random random, cg_arena *arena,
+                                    cg_training *training)
+{
+    *training = (cg_training){.count = count};
+    cg_arena scratch = cg_arena_like(arena);
+    return cg_arena_release(&scratch, arrange(sides, members, random, arena, &scratch, training));
+}
+
+/* A partner that the scorer picked could teach it its own errors, so it must be probable. */
+static cg_member member_of(const cg_match *m, int32_t row)
+{
+    const cg_pair *pair = &m->pairs[row];
+    const cg_belief belief = cg_belief_of(pair, row);
+    const bool mended = belief.column != pair->listed;
+    if (cg_has_side(m, 0, row) && cg_has_side(m, 1, belief.column) &&
+        belief.probability > (mended ? LEAST_MENDED : LEAST_WEIGHT))
+        return (cg_member){{row, belief.column}, belief.probability, pair->fold, mended};
+    return (cg_member){{row, row}, 0, pair->fold, false};
+}
+
+/* The data with side 1 in the order of the partners. Of the rows that have none it keeps enough to
+ * be fair strangers, with no weight. */
+static corregen_status pair_up(const cg_match *m, int64_t limit, cg_arena *arena,
+                               corregen_data **paired)
+{
+    int32_t *order = CG_NEW(arena, int32_t, m->data->rows);
+    cg_presence *presence = CG_NEW(arena, cg_presence, m->data->rows);
+    CG_TRY(cg_arena_status(arena));
+    const int64_t every = cg_max(1, m->data->group_usable_rows / limit);
+    for (int32_t row = 0; row < m->data->rows; row++) {
+        const cg_member member = member_of(m, row);
+        order[row] = member.rows[1];
+        presence[row] = member.weight > 0 || (row % every == 0 && cg_has_pair(m, row))
+                            ? cg_pair_of_views(m->views[0], m->views[1])
+                            : 0;
+    }
+    CG_TRY(cg_data_with_presence(m->data, presence, true, arena, paired));
+    (*paired)->order[m->views[1]] = order;
+    return CORREGEN_OK;
+}
+
+/* In a group, the members become rows of the gathered sample, and their other fields are shared. */
+static corregen_status share_members(const cg_match *m, const cg_sample *sample, cg_arena *scratch,
+                                     cg_member *members, cg_features sides[2])
+{
+    float(*fields)[3] = cg_allocate(scratch, sample->count, 1, sizeof *fields);
+    CG_TRY(cg_arena_status(scratch));
+    for (int64_t i = 0; i < sample->count; i++)
+        memcpy(fields[i], (float[]){members[i].weight, members[i].fold, members[i].mended},
+               sizeof *fields);
+    CG_TRY(cg_sample_share(sample, m->data, fields[0], 3));
+    for (int32_t i = 0; i < sample->count; i++)
+        members[i] = (cg_member){{i, i}, fields[i][0], (uint8_t)fields[i][1], fields[i][2] != 0};
+    for (int side = 0; side < 2; side++)
+        CG_TRY(cg_features_open(&sides[side], sides[side].reading, sides[side].device, sample->data,
+                                m->views[side], scratch));
+    return CORREGEN_OK;
+}
+
+static corregen_status draw(const cg_match *m, int64_t limit, uint64_t seed, cg_arena *arena,
+                            cg_arena *scratch, cg_training *training)
+{
+    corregen_data *paired = NULL;
+    CG_TRY(pair_up(m, limit, scratch, &paired));
+    if (paired->group_usable_rows < CG_LEAST_PAIRS || limit < CG_LEAST_PAIRS)
+        return CORREGEN_OK;
+    cg_sample sample;
+    CG_TRY(cg_sample_draw(paired, limit, seed, scratch, &sample));
+    cg_member *members = CG_NEW(scratch, cg_member, sample.count);
+    CG_TRY(cg_arena_status(scratch));
+    for (int64_t i = 0; i < sample.own_count; i++)
+        members[sample.first_own + i] = member_of(m, (int32_t)sample.own_rows[i]);
+    cg_features sides[2] = {m->scoring.sides[0], m->scoring.sides[1]};
+    if (m->data->group.ranks > 1)
+        CG_TRY(share_members(m, &sample, scratch, members, sides));
+    return cg_arrange_training(sides, members, sample.count,
+                               cg_random_stream(seed, CG_RANDOM_AUDIT, 0), arena, training);
+}
+
+corregen_status cg_draw_training(const cg_match *match, int64_t limit, uint64_t seed,
+                                 cg_arena *arena, cg_training *training)
+{
+    *training = (cg_training){.count = 0};
+    cg_arena scratch = cg_arena_like(arena);
+    return cg_arena_release(&scratch, draw(match, limit, seed, arena, &scratch, training));
+}

@@ -1,0 +1,159 @@
+/* The neighbour search for hosts. Euclidean distances subtract before they square, so close points
+ * keep their order however far they lie from the origin. */
+#include "core/error.h"
+#include "core/matrix.h"
+#include "core/numbers.h"
+#include "core/parallel.h"
+#include "core/points.h"
+#include "index/shortlist.h"
+#include "kernels/products.h"
+#include "kernels/rows.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define TASK_ROWS 32
+
+/* Below this squared length, no squared distance between two rows overflows. */
+#define LONGEST_SQUARED 1e37F
+
+typedef struct search {
+    cg_device device;
+    bool cosine;
+    bool skips_self;
+    cg_points points; /* as panels if Euclidean */
+    cg_points queries;
+    int64_t count;
+    int64_t wanted; /* the count, or fewer if the points run out */
+    int64_t stride;
+    float *scores; /* workers x TASK_ROWS x stride */
+    float *best;   /* workers x wanted, as is `found` */
+    int32_t *found;
+    int64_t *neighbors;
+    float *distances;
+} search;
+
+/* The cosine, or minus the squared distance. */
+static void score(const search *s, int64_t first, int64_t rows, float *scores)
+{
+    const cg_kernels *kernels = s->device.kernels;
+    const float *queries = s->queries.values + first * s->queries.columns;
+    if (s->cosine) {
+        cg_row_products(&s->device, rows, s->points.rows, s->points.columns, queries,
+                        s->points.values, scores);
+        return;
+    }
+    int32_t picks[TASK_ROWS];
+    for (int32_t i = 0; i < TASK_ROWS; i++)
+        picks[i] = i;
+    cg_center_distances(kernels, &(cg_picked_rows){queries, s->queries.columns, picks, rows},
+                        s->points.values, NULL, s->points.rows, scores);
+    kernels->scale(scores, scores, -1, rows * s->stride);
+}
+
+static float distance_of(const search *s, float score)
+{
+    return s->cosine ? fminf(fmaxf(1 - score, 0), 2) : sqrtf(-score);
+}
+
+static void answer(const search *s, int64_t query, float *scores, const cg_shortlist *list)
+{
+    if (s->skips_self)
+        scores[query] = -INFINITY;
+    cg_shortlist_clear(list);
+    cg_shortlist_offer(s->device.kernels, list, scores, s->points.rows, 0);
+    for (int64_t k = 0; k < s->count; k++) {
+        const int32_t point = k < s->wanted ? list->places[k] : -1;
+        if (s->neighbors)
+            s->neighbors[query * s->count + k] = point;
+        if (s->distances)
+            s->distances[query * s->count + k] =
+                point < 0 ? INFINITY : distance_of(s, scores[point]);
+    }
+}
+
+static void answer_task(void *context, int64_t task, int worker)
+{
+    const search *s = context;
+    const int64_t first = task * TASK_ROWS;
+    const int64_t rows = cg_min(TASK_ROWS, s->queries.rows - first);
+    float *scores = s->scores + worker * s->stride * cg_min(TASK_ROWS, s->queries.rows);
+    const cg_shortlist list = {s->best + worker * s->wanted, s->found + worker * s->wanted,
+                               s->wanted};
+    score(s, first, rows, scores);
+    for (int64_t i = 0; i < rows; i++)
+        answer(s, first + i, scores + i * s->stride, &list);
+}
+
+static corregen_status read_rows(const search *s, const corregen_matrix *matrix, const char *name,
+                                 cg_arena *arena, cg_points *rows)
+{
+    const cg_kernels *kernels = s->device.kernels;
+    CG_TRY(cg_matrix_check_finite(matrix, name));
+    const bool copies = s->cosine || !cg_matrix_is_plain(matrix);
+    float *copy = CG_NEW_TABLE(arena, float, copies ? matrix->rows : 0, matrix->columns);
+    CG_TRY(cg_arena_status(arena));
+    *rows = (cg_points){cg_matrix_floats(matrix, copy), matrix->rows, matrix->columns};
+    for (int64_t i = 0; i < rows->rows; i++) {
+        const float *row = rows->values + i * rows->columns;
+        if (!(kernels->dot(row, row, rows->columns) < LONGEST_SQUARED))
+            return CG_FAIL(CORREGEN_ERROR_NUMERIC,
+                           "row %" PRId64 " of %s is too long for distances in float32", i, name);
+    }
+    if (s->cosine) {
+        cg_unit_rows(kernels, rows->values, rows->rows, rows->columns, copy, NULL);
+        rows->values = copy;
+    }
+    return CORREGEN_OK;
+}
+
+static corregen_status run(search *s, const corregen_matrix *points, const corregen_matrix *queries,
+                           cg_arena *arena)
+{
+    corregen_matrix matrix;
+    CG_TRY(cg_matrix_import(&matrix, points, "the points"));
+    CG_TRY(read_rows(s, &matrix, "the points", arena, &s->points));
+    s->queries = s->points;
+    if (queries) {
+        CG_TRY(cg_matrix_import_shaped(&matrix, queries, "the queries", 0, CORREGEN_MAX_ROWS,
+                                       s->points.columns));
+        CG_TRY(read_rows(s, &matrix, "the queries", arena, &s->queries));
+    }
+    const int64_t tasks = cg_divide_up(s->queries.rows, TASK_ROWS);
+    const int workers = (int)cg_min(s->device.threads, tasks);
+    s->device = cg_device_serial(&s->device);
+    s->wanted = cg_min(s->count, cg_max(s->points.rows, 1));
+    s->stride = s->cosine ? s->points.rows : cg_padded_centers(s->points.rows);
+    s->scores = CG_NEW_TABLE(arena, float, workers *cg_min(TASK_ROWS, s->queries.rows), s->stride);
+    s->best = CG_NEW_TABLE(arena, float, workers, s->wanted);
+    s->found = CG_NEW_TABLE(arena, int32_t, workers, s->wanted);
+    float *panels = CG_NEW_TABLE(arena, float, s->cosine ? 0 : s->stride, s->points.columns);
+    CG_TRY(cg_arena_status(arena));
+    if (!s->cosine) {
+        cg_pack_panels(s->points.values, s->points.rows, s->points.columns, panels);
+        s->points.values = panels;
+    }
+    cg_parallel_tasks(workers, tasks, answer_task, s);
+    return CORREGEN_OK;
+}
+
+corregen_status corregen_neighbors(const corregen_matrix *points, const corregen_matrix *queries,
+                                   int32_t count, corregen_metric metric,
+                                   const corregen_settings *settings,
+                                   const corregen_allocator *allocator, int64_t *neighbors,
+                                   float *distances)
+{
+    CG_TRY(cg_check_count(count, 1, INT32_MAX, "count"));
+    if (metric != CORREGEN_EUCLIDEAN && metric != CORREGEN_COSINE)
+        return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "unknown metric %d", (int)metric);
+    search s = {.cosine = metric == CORREGEN_COSINE,
+                .skips_self = !queries,
+                .count = count,
+                .neighbors = neighbors,
+                .distances = distances};
+    const cg_settings values = cg_settings_values(settings);
+    CG_TRY(cg_device_init(&s.device, &values));
+    cg_arena arena;
+    CG_TRY(cg_arena_init(&arena, allocator));
+    return cg_arena_release(&arena, run(&s, points, queries, &arena));
+}
