@@ -173,9 +173,13 @@ static corregen_status fit_link(const migration *m, int link, cg_lesson *lesson)
                           m->scratch,
                           {&m->marginals[views[0]], &m->marginals[views[1]]},
                           .shared_space = CG_SHARED_SPACE_OFF};
-    CG_TRY(cg_learn(&learner, &training, true, lesson));
+    CG_TRY(cg_learn(&learner, &training, false, lesson));
     if (learner.many_prototypes)
-        CG_TRY(cg_learn(&learner, &training, true, lesson));
+        CG_TRY(cg_learn(&learner, &training, false, lesson));
+    /* The old trust stands, so that rows keep their clusters. */
+    cg_shares *shares = &lesson->link.calibrations[0].shares;
+    const double trusted = m->device.kernels->sum(training.weights, count);
+    shares->wrong = shares->suspect = ((double)count - trusted + 0.5) / (double)(count + 1);
     CG_TRY(cg_sharpen(&learner, &training, lesson));
     /* The clusters rest on these pairs, so less evidence will do. */
     lesson->link.state = lesson->evidence > CG_LINK_EVIDENCE / 8 ? CG_LINKED : CG_UNLINKED;

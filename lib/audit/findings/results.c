@@ -3,8 +3,6 @@
 #include "core/error.h"
 #include "core/numbers.h"
 
-#define WIDEST_RELIABLE_INTERVAL 0.22
-
 static const char *name_in(const char *const *names, int count, int32_t number)
 {
     return number >= 0 && number < count ? names[number] : NULL;
@@ -146,7 +144,7 @@ static void write_summary(const corregen_results *r, const cg_match *m, const cg
     rate.interval[1] = fmax(rate.interval[1], rate.value);
     write_rate(r, m->views[1], rate,
                m->listed_pairs >= CG_ENOUGH_PAIRS &&
-                   rate.interval[1] - rate.interval[0] <= WIDEST_RELIABLE_INTERVAL);
+                   rate.interval[1] - rate.interval[0] <= CG_WIDEST_RELIABLE_INTERVAL);
     const double recall = cg_similar_swap_recall(&m->shares);
     PUT(r->similar_swap_recall, m->views[1], recall);
     PUT(r->link, m->views[1],

@@ -92,16 +92,30 @@ static void accuse(const cg_pair *pair, cg_verdict *verdict)
         verdict->cause = pair->mixed ? CORREGEN_CAUSE_MIXTURE : CORREGEN_CAUSE_COPY;
 }
 
+/* Each pair's probability rests on the rate, so if that is too high they are all wrong together.
+ * Returns the share of the accusations that stand however an unreliable rate turns out. */
+static float share_beyond_doubt(const cg_match *m)
+{
+    const double rate = m->rate.value;
+    const double sampling = 5 * sqrt(rate * (1 - rate) / fmax(1, m->listed_pairs));
+    const double doubt =
+        m->rate.interval[1] - m->rate.interval[0] - fmax(sampling, CG_WIDEST_RELIABLE_INTERVAL);
+    return doubt > 0 ? (float)(1 - doubt / fmax(rate, doubt)) : 1;
+}
+
 static void accuse_pairs(const cg_match *m, uint64_t *order, cg_verdict *verdicts)
 {
+    const float standing = share_beyond_doubt(m);
     int64_t count = 0;
     for (int64_t row = 0; row < m->data->rows; row++) {
         if (!cg_has_pair(m, row))
             continue;
         if (verdicts[row].taker >= 0)
             accuse(&m->pairs[row], &verdicts[row]);
-        if (1 - m->pairs[row].given >= LEAST_PROBABLE)
-            order[count++] = error_key(1 - m->pairs[row].given, row);
+        const float wrong =
+            (1 - m->pairs[row].given) * (m->pairs[row].listed == row ? standing : 1);
+        if (wrong >= LEAST_PROBABLE)
+            order[count++] = error_key(wrong, row);
     }
     cg_sort_keys(order, count);
     count = count_safe(order, count, ACCUSING_ERROR);

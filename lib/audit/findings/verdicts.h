@@ -4,6 +4,8 @@
 
 #include "audit/audit.h"
 
+#define CG_WIDEST_RELIABLE_INTERVAL 0.22
+
 typedef struct cg_verdict {
     int32_t taker;   /* the row of side 0 that is given this row's column, or -1 */
     int32_t group;   /* of the changes that hold only together, or -1 */
