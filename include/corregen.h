@@ -24,7 +24,7 @@
 extern "C" {
 #endif
 
-#define CORREGEN_VERSION "1.0.0"
+#define CORREGEN_VERSION "1.1.0"
 
 #if defined(__GNUC__)
 #define CORREGEN_API __attribute__((visibility("default")))
@@ -42,11 +42,12 @@ extern "C" {
 /* clang-format on */
 
 /* Input past a limit is refused with CORREGEN_ERROR_LIMIT. Later releases may raise them. */
-#define CORREGEN_MAX_VIEWS    16
-#define CORREGEN_MAX_ROWS     2000000000
-#define CORREGEN_MAX_COLUMNS  16777216
-#define CORREGEN_MAX_BATCH    32768
-#define CORREGEN_MAX_CLUSTERS 4096
+#define CORREGEN_MAX_VIEWS     16
+#define CORREGEN_MAX_ROWS      2000000000
+#define CORREGEN_MAX_COLUMNS   16777216
+#define CORREGEN_MAX_BATCH     32768
+#define CORREGEN_MAX_CLUSTERS  4096
+#define CORREGEN_MAX_NEIGHBORS 16777216
 /* Of one view's encoder. */
 #define CORREGEN_MAX_PARAMETERS 1000000000
 
@@ -143,6 +144,9 @@ typedef struct corregen_matrix {
     /* If not 0, a lone NaN is a cell that was not measured, and is filled from what the fit
      * learned about its view. */
     int64_t missing_cells;
+    /* NULL, or a number such as -9999 that counts as NaN does with `missing_cells`. The setting
+     * missing_value says the same, and a model remembers that. */
+    const double *missing_value;
 } corregen_matrix;
 
 /* A view of row-major floats. Inline, so that it carries the size that the host compiled with. */
@@ -414,8 +418,8 @@ CORREGEN_API corregen_status corregen_fit(const corregen_matrix *const *views, i
 typedef struct corregen_audit corregen_audit;
 
 /* Learns how the views go together, and judges the pairs of `data`. Reads seed, reference_rows,
- * shared_space, preprocess, empty_rows and placeholders; the last three are `auto`'s unless the
- * host has set them or given a preset. `results` and `audit` may each be NULL. */
+ * shared_space, preprocess, missing_value, empty_rows and placeholders; the last four are `auto`'s
+ * unless the host has set them or given a preset. `results` and `audit` may each be NULL. */
 CORREGEN_API corregen_status corregen_audit_fit(const corregen_data *data,
                                                 const corregen_settings *settings,
                                                 const corregen_allocator *allocator,
@@ -423,10 +427,11 @@ CORREGEN_API corregen_status corregen_audit_fit(const corregen_data *data,
                                                 corregen_audit **audit);
 CORREGEN_API void corregen_audit_free(corregen_audit *audit);
 
-/* With the preprocess and empty_rows that were chosen. Valid as long as the audit. */
+/* With what `auto` chose. Valid as long as the audit. */
 CORREGEN_API const corregen_settings *corregen_audit_settings(const corregen_audit *audit);
 
-/* Judges other rows. Of `settings` it reads only threads, kernels and blas_threads. */
+/* Judges other rows, unless the views are plainly in another order than at the fit. Of `settings`
+ * it reads only threads, kernels and blas_threads. */
 CORREGEN_API corregen_status corregen_audit_judge(const corregen_audit *audit,
                                                   const corregen_data *data,
                                                   const corregen_settings *settings,
@@ -719,8 +724,9 @@ CORREGEN_API corregen_status corregen_model_describe(const corregen_model *model
                                                      corregen_model_info *info);
 CORREGEN_API void corregen_model_free(corregen_model *model);
 
-/* Assigns and audits new rows. A row's cluster never depends on the rows predicted with it. Of
- * `settings` it reads only threads, kernels and blas_threads. */
+/* Assigns and audits new rows. A row's cluster never depends on the rows predicted with it. Data is
+ * refused if most of its rows are unfamiliar, and would be familiar with the views in another
+ * order. Of `settings` it reads only threads, kernels and blas_threads. */
 CORREGEN_API corregen_status corregen_model_predict(const corregen_model *model,
                                                     const corregen_data *data,
                                                     const corregen_settings *settings,
@@ -789,6 +795,150 @@ CORREGEN_API corregen_status corregen_model_load_memory(const void *buffer, size
                                                         const corregen_allocator *allocator,
                                                         corregen_model **model);
 
+/* ---- Tables: ids, names, gaps and warnings -------------------------------------------------- */
+
+/* The rules by which the tool and Python take in their users' data, for hosts that want the same.
+ * examples/tables.c goes through them in order. */
+
+/* A view as it was given, before its rows are joined with the others'. Only `matrix` is needed. */
+typedef struct corregen_table {
+    size_t size;
+    const corregen_matrix *matrix;
+    const char *label;           /* what messages call it, such as its file; else "view 0" */
+    const char *name;            /* the view's own, such as "rna", by which a model knows it */
+    const char *const *features; /* a name for each column */
+    const char *const *ids;      /* a name for each row */
+    const char *const *keys;     /* what the join compares of each id, if not all of it */
+    int32_t may_hold_ids;        /* 1 if nobody has said whether a column holds the samples' ids */
+} corregen_table;
+
+/* What a user should check. Later releases add to the list. */
+typedef enum corregen_warning_code {
+    CORREGEN_WARNING_NO_IDS = 0,          /* a view without ids follows the order of another */
+    CORREGEN_WARNING_LACKING_IDS = 1,     /* a table lacks some of the samples */
+    CORREGEN_WARNING_RENAMED_COLUMNS = 2, /* columns with new names were taken by position */
+    CORREGEN_WARNING_UNUSED_COLUMNS = 3,  /* further columns were left out */
+    CORREGEN_WARNING_MISSING_CELLS = 4,
+    CORREGEN_WARNING_MISSING_VALUE = 5, /* a number counts as a missing cell */
+    CORREGEN_WARNING_EMPTY_ROWS = 6,    /* rows of zeros count as absent */
+    CORREGEN_WARNING_PLACEHOLDERS = 7,
+    CORREGEN_WARNING_UNAUDITED = 8,
+    CORREGEN_WARNING_NO_LINK = 9,
+    CORREGEN_WARNING_UNRELIABLE_RATE = 10,
+    CORREGEN_WARNING_FEWER_CLUSTERS = 11,
+    CORREGEN_WARNING_UNSUPPORTED_CLUSTERS = 12,
+    CORREGEN_WARNING_UNCLUSTERED = 13,
+    CORREGEN_WARNING_OTHER_CLUSTERS = 14, /* they hardly correspond to an earlier model's */
+    CORREGEN_WARNING_SLOW_BLAS = 15
+} corregen_warning_code;
+
+/* Such as "no_link"; NULL for any other number. */
+CORREGEN_API const char *corregen_warning_name(int32_t code);
+
+typedef struct corregen_warning {
+    size_t size;
+    const char *text; /* one sentence, with the host's own labels and names in it */
+    int32_t code;     /* a corregen_warning_code */
+    int32_t view;     /* the table that it is about, or -1 */
+} corregen_warning;
+
+/* Hears a call's warnings. Each call below may be given NULL instead. */
+typedef struct corregen_listener {
+    size_t size;
+    void *user;
+    corregen_status (*warn)(void *user, const corregen_warning *warning);
+} corregen_listener;
+
+/* The place of the column that holds the samples' ids, or -1: one headed "id" or "sample_id"; else
+ * the first, if it holds text or is headed like "patient_id"; else one headed "name" or "sample".
+ */
+CORREGEN_API int64_t corregen_find_id_column(const char *const *headings, int64_t count,
+                                             int32_t first_holds_text);
+
+/* Which row of each table belongs to each sample. */
+typedef struct corregen_join corregen_join;
+
+/* The samples are the ids of the first `views` tables, as first seen. Any further tables, such as
+ * one of labels, add none, and may have no columns. A table without ids follows the first view that
+ * has them, and if none has, rows are paired in order.
+ *
+ * It refuses what would pair rows wrongly: unequal row counts, a table that shares no id, row
+ * numbers from 0 beside row numbers from 1, a column that looks like ids in another order, and an
+ * id that comes twice, unless all tables list the same ids in the same order. */
+CORREGEN_API corregen_status corregen_join_create(const corregen_table *const *tables,
+                                                  int32_t table_count, int32_t views,
+                                                  const corregen_listener *listener,
+                                                  const corregen_allocator *allocator,
+                                                  corregen_join **join);
+CORREGEN_API void corregen_join_free(corregen_join *join);
+CORREGEN_API int64_t corregen_join_rows(const corregen_join *join);
+/* Each sample's row in the table, or -1; NULL where sample i is row i. Valid as long as the join.
+ */
+CORREGEN_API const int64_t *corregen_join_sources(const corregen_join *join, int32_t table);
+
+/* The names of a model's or an audit's views and columns. It is valid as long as its owner. */
+typedef struct corregen_names corregen_names;
+
+/* Each copies the tables' `name` and `features`, and saves them from then on. */
+CORREGEN_API corregen_status corregen_model_set_names(corregen_model *model,
+                                                      const corregen_table *const *tables,
+                                                      int32_t views);
+CORREGEN_API corregen_status corregen_audit_set_names(corregen_audit *audit,
+                                                      const corregen_table *const *tables,
+                                                      int32_t views);
+CORREGEN_API const corregen_names *corregen_model_names(const corregen_model *model);
+CORREGEN_API const corregen_names *corregen_audit_names(const corregen_audit *audit);
+
+/* NULL for a view without a name, and 0 past the last view. */
+CORREGEN_API const char *corregen_names_view(const corregen_names *names, int32_t view);
+CORREGEN_API int64_t corregen_names_columns(const corregen_names *names, int32_t view);
+
+/* For each view of the fit, finds its place among new tables, of which it reads `name` and `label`.
+ * A view that had no name goes by its number, as "1". Names that the fit does not know go by
+ * position, unless other views have moved, which is then an error. */
+CORREGEN_API corregen_status corregen_names_match_views(const corregen_names *names,
+                                                        const corregen_table *const *tables,
+                                                        int32_t views, int32_t *places);
+
+/* As corregen_model_match_features, with its doubts as warnings. */
+CORREGEN_API corregen_status corregen_names_match_columns(const corregen_names *names, int32_t view,
+                                                          const corregen_table *table,
+                                                          const corregen_listener *listener,
+                                                          int64_t *places);
+
+typedef struct corregen_gaps {
+    size_t size;
+    int64_t absent_rows;   /* all NaN, or marked */
+    int64_t missing_cells; /* the NaNs of the other rows */
+    int64_t coded_cells;   /* that have the setting missing_value */
+    int64_t empty_rows;    /* of zeros, if the setting empty_rows makes them absent */
+    double missing_value;  /* NaN for none */
+} corregen_gaps;
+
+/* Counts what a view did not measure, warns of it, and refuses an infinity. `settings` are those of
+ * a model or an audit, or NULL before there is one. `gaps` may be NULL. */
+CORREGEN_API corregen_status corregen_count_gaps(const corregen_table *table, int32_t view,
+                                                 const corregen_settings *settings,
+                                                 const corregen_listener *listener,
+                                                 corregen_gaps *gaps);
+
+/* Warns of what is doubtful in a call's results, as far as they were asked for. The tables have the
+ * joined rows. With a `model`, it also warns if that has poor clusters. */
+CORREGEN_API corregen_status corregen_review_results(const corregen_table *const *tables,
+                                                     int32_t views, const corregen_model *model,
+                                                     const corregen_results *results,
+                                                     const corregen_listener *listener);
+
+/* After corregen_model_renumber: the share of the rows that have their earlier number, with a
+ * warning if that is under half. `agreement` may be NULL. */
+CORREGEN_API corregen_status corregen_review_numbers(const int32_t *earlier, const int32_t *cluster,
+                                                     int64_t rows,
+                                                     const corregen_listener *listener,
+                                                     double *agreement);
+
+/* Warns if this machine is set up to be needlessly slow. */
+CORREGEN_API corregen_status corregen_review_system(const corregen_listener *listener);
+
 /* ---- What each cluster is ------------------------------------------------------------------- */
 
 /* For each cluster and view, the `count` columns that most set the cluster apart, by falling size
@@ -806,7 +956,8 @@ typedef struct corregen_markers {
 
 /* Reads the host's own columns once. `cluster` has an entry for each row, -1 to leave it out.
  * `finding` is NULL or the audit's, and then a view's rows that are wrongly paired are left out.
- * Of `settings` it reads empty_rows and the watcher. In a group it speaks for this shard. */
+ * `settings` are the model's or a copy, for which rows and cells are missing, and for a watcher.
+ * In a group it speaks for this shard. */
 CORREGEN_API corregen_status corregen_markers_find(const corregen_data *data,
                                                    const int32_t *cluster, int32_t clusters,
                                                    const int32_t *finding,

@@ -60,6 +60,7 @@ struct Free {
     void operator()(corregen_data *handle) const { corregen_data_free(handle); }
     void operator()(corregen_model *handle) const { corregen_model_free(handle); }
     void operator()(corregen_audit *handle) const { corregen_audit_free(handle); }
+    void operator()(corregen_join *handle) const { corregen_join_free(handle); }
     void operator()(corregen_trainer *handle) const { corregen_trainer_free(handle); }
     void operator()(corregen_encoder *handle) const { corregen_encoder_free(handle); }
     void operator()(corregen_objective *handle) const { corregen_objective_free(handle); }

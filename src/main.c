@@ -79,10 +79,22 @@ static bool flush_output(GError **error)
     return true;
 }
 
+/* GLib would abort. Results are replaced only at the very end, so none is harmed. */
+static void exit_without_memory(const char *domain, GLogLevelFlags level, const char *message,
+                                void *user)
+{
+    if (strstr(message, "failed to allocate")) {
+        fputs("corregen: out of memory\n", stderr);
+        _Exit(TOOL_ERROR_FAILED);
+    }
+    g_log_default_handler(domain, level, message, user);
+}
+
 int main(int argc, char **argv)
 {
     /* A file that reaches its size limit is then a failed write, as on a full disk. */
     signal(SIGXFSZ, SIG_IGN);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, exit_without_memory, NULL);
 #ifdef M_MMAP_THRESHOLD
     /* Otherwise glibc keeps the workspaces of finished stages, which then add to the peak. */
     mallopt(M_MMAP_THRESHOLD, 1 << 19);

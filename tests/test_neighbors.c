@@ -90,6 +90,18 @@ START_TEST(a_row_is_not_its_own_neighbor_and_the_points_run_out)
 }
 END_TEST
 
+START_TEST(doubles_far_from_the_origin_keep_their_differences)
+{
+    const double line[] = {1e8, 1e8 + 0.75, 1e8 + 0.25, 1e8 + 2};
+    corregen_matrix points = corregen_matrix_of(NULL, 4, 1);
+    points.type = CORREGEN_FLOAT64;
+    points.values = line;
+    const answers found = search(&points, NULL, 1, CORREGEN_EUCLIDEAN, NULL);
+    ASSERT_SAME_BITS(found.neighbors, ((int64_t[]){2, 2, 0, 1}), 4);
+    ASSERT_SAME_BITS(found.distances, ((float[]){0.25F, 0.5F, 0.25F, 1.25F}), 4);
+}
+END_TEST
+
 START_TEST(equal_points_come_in_order)
 {
     const corregen_matrix *same = matrix_of(zeros(POINTS), POINTS, 1);
@@ -115,6 +127,8 @@ START_TEST(bad_input_is_named)
     const corregen_metric metric = CORREGEN_EUCLIDEAN;
     ASSERT_FAILS(corregen_neighbors(points, NULL, 0, metric, NULL, NULL, NULL, NULL),
                  CORREGEN_ERROR_ARGUMENT, "count");
+    ASSERT_FAILS(corregen_neighbors(points, NULL, INT32_MAX, metric, NULL, NULL, NULL, NULL),
+                 CORREGEN_ERROR_LIMIT, "count");
     ASSERT_FAILS(corregen_neighbors(points, NULL, 1, (corregen_metric)2, NULL, NULL, NULL, NULL),
                  CORREGEN_ERROR_ARGUMENT, "metric");
     ASSERT_FAILS(
@@ -211,6 +225,7 @@ Suite *test_suite(void)
     add_kernel_test(all, equal_points_come_in_order);
     tcase_add_test(all, a_row_is_not_its_own_neighbor_and_the_points_run_out);
     tcase_add_loop_test(all, storage_does_not_matter, 0, LAYOUT_COUNT);
+    tcase_add_test(all, doubles_far_from_the_origin_keep_their_differences);
     tcase_add_test(all, bad_input_is_named);
     tcase_add_test(all, only_tagged_candidates_count);
     tcase_add_loop_test(all, both_searches_agree_on_many_candidates, 0, 3);

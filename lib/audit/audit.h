@@ -80,6 +80,14 @@ corregen_status cg_audit_judge(const cg_audit *audit, const cg_device *device,
                                const corregen_scorer *host, const corregen_data *data,
                                cg_arena *arena, cg_pairing *pairing);
 
+/* ---- view_order.c ---- */
+
+/* Refuses data, which is not masked, if most of its rows are unfamiliar, and would be familiar with
+ * the views in another order. */
+corregen_status cg_check_view_order(const cg_audit *audit, const cg_device *device,
+                                    const cg_settings *settings, const corregen_data *data,
+                                    const cg_arena *memory);
+
 /* ---- trust.c ---- */
 
 /* A row's trust in a view is 0 if the view is absent, the probability that it is rightly paired

@@ -42,6 +42,29 @@ void corregen_audit_free(corregen_audit *audit)
         cg_arena_free(&audit->arena);
 }
 
+/* ---- Names ---- */
+
+static void open_names(corregen_audit *handle)
+{
+    handle->names.arena = &handle->arena;
+    handle->names.owner = "audit";
+    handle->names.views = handle->audit.views;
+    for (int view = 0; view < handle->audit.views; view++)
+        handle->names.columns[view] = handle->sketches[view].inputs;
+}
+
+const corregen_names *corregen_audit_names(const corregen_audit *audit)
+{
+    return audit ? &audit->names : NULL;
+}
+
+corregen_status corregen_audit_set_names(corregen_audit *audit, const corregen_table *const *tables,
+                                         int32_t views)
+{
+    CG_REQUIRE(audit);
+    return cg_names_set(&audit->names, tables, views);
+}
+
 /* ---- Judging ---- */
 
 static corregen_status import_results(corregen_results *wanted, const corregen_results *results)
@@ -61,6 +84,7 @@ static corregen_status judge(const cg_audit *audit, const cg_device *device,
     cg_pairing pairing;
     if (!cg_wants_audit(results))
         return CORREGEN_OK;
+    CG_TRY(cg_check_view_order(audit, device, values, data, scratch));
     CG_TRY(cg_mask_shard(data, values, scratch, &data));
     CG_TRY(cg_audit_judge(audit, device, &values->scorer, data, scratch, &pairing));
     return cg_write_findings(audit, &pairing, results, scratch);
@@ -159,6 +183,7 @@ static corregen_status fit(corregen_audit *handle, const corregen_data *data,
     handle->audit.views = data->views;
     for (int view = 0; view < data->views; view++)
         CG_TRY(cg_transform_clone(&survey.sketches[view], &handle->sketches[view], &handle->arena));
+    open_names(handle);
     return cg_archive_clone(stored_fields, &(stored_audit){&fitted->audit, survey.sketches},
                             &(stored_audit){&handle->audit, handle->sketches}, &handle->arena);
 }
@@ -200,8 +225,10 @@ static void sketch_fields(cg_archive *archive, void *owner)
     cg_archive_integer(archive, &views, 2, CORREGEN_MAX_VIEWS);
     for (int view = 0; view < views; view++)
         cg_transform_fields(archive, &handle->sketches[view]);
-    if (archive->loading)
-        handle->audit.views = (int)views;
+    if (!archive->loading)
+        return;
+    handle->audit.views = (int)views;
+    open_names(handle);
 }
 
 static void audit_fields(cg_archive *archive, void *owner)
@@ -218,9 +245,15 @@ static void audit_fields(cg_archive *archive, void *owner)
     cg_migrate_audit(archive, &handle->audit, handle->sketches, &old, &handle->later);
 }
 
+static void name_fields(cg_archive *archive, void *owner)
+{
+    cg_names_fields(archive, &((corregen_audit *)owner)->names);
+}
+
 static const cg_section sections[] = {{"SETS", 2, settings_fields, CG_REQUIRED},
                                       {"PREP", 2, sketch_fields, CG_REQUIRED},
-                                      {"AUDT", 3, audit_fields, CG_REQUIRED}};
+                                      {"AUDT", 3, audit_fields, CG_REQUIRED},
+                                      {"NAME", 2, name_fields, CG_OPTIONAL}};
 
 static const cg_file_format format = {"pair audit", "CORREGNA", sections, CG_LENGTH(sections),
                                       NULL};

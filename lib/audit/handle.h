@@ -3,6 +3,7 @@
 #define CG_AUDIT_HANDLE_H
 
 #include "audit/later_views.h"
+#include "tables/names.h"
 
 struct corregen_audit {
     cg_arena arena;
@@ -10,6 +11,7 @@ struct corregen_audit {
     cg_transform sketches[CORREGEN_MAX_VIEWS];
     cg_audit audit;
     cg_later_views later;
+    corregen_names names;
 };
 
 corregen_status cg_audit_check_view(const cg_audit *audit, int view, int64_t columns);

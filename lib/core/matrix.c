@@ -30,17 +30,35 @@ static span row_span(const corregen_matrix *matrix, int64_t row)
     return (span){first, 1, count, count > 0 ? matrix->column_indices + first : NULL};
 }
 
-static double span_value(const corregen_matrix *matrix, const span *cells, int64_t i)
+static double stored_value(const corregen_matrix *matrix, const span *cells, int64_t i)
 {
     const int64_t at = cells->first + i * cells->stride;
     return matrix->type == CORREGEN_FLOAT32 ? ((const float *)matrix->values)[at]
                                             : ((const double *)matrix->values)[at];
 }
 
+/* In float32, so that a code is found in a file of either type. */
+static bool is_coded(const corregen_matrix *matrix, double value)
+{
+    return matrix->missing_value && (float)value == (float)*matrix->missing_value;
+}
+
+static double span_value(const corregen_matrix *matrix, const span *cells, int64_t i)
+{
+    const double value = stored_value(matrix, cells, i);
+    return is_coded(matrix, value) ? NAN : value;
+}
+
+/* Whether the cells that a sparse row leaves out are missing. */
+static bool has_unstored_gaps(const corregen_matrix *matrix, const span *cells)
+{
+    return cells->count < matrix->columns && is_coded(matrix, 0);
+}
+
 /* Loops over contiguous float32 vectorise, and have versions of their own. */
 static bool is_float_span(const corregen_matrix *matrix, const span *cells)
 {
-    return matrix->type == CORREGEN_FLOAT32 && cells->stride == 1;
+    return matrix->type == CORREGEN_FLOAT32 && cells->stride == 1 && !matrix->missing_value;
 }
 
 static int64_t span_column(const span *cells, int64_t i)
@@ -84,6 +102,7 @@ corregen_status cg_matrix_import(corregen_matrix *matrix, const corregen_matrix 
                        "%s is %" PRId64 " x %" PRId64 "; the limits are %d rows and %d columns",
                        name, matrix->rows, matrix->columns, CORREGEN_MAX_ROWS,
                        CORREGEN_MAX_COLUMNS);
+    cg_matrix_mark_missing(matrix, matrix->missing_value);
     return matrix->rows == 0 ? CORREGEN_OK : check_storage(matrix, name);
 }
 
@@ -121,12 +140,13 @@ static corregen_status check_csr_row(const corregen_matrix *matrix, int64_t row,
     return CORREGEN_OK;
 }
 
-static bool all_nan(const corregen_matrix *matrix, const span *cells)
+bool cg_matrix_row_is_missing(const corregen_matrix *matrix, int64_t row)
 {
-    for (int64_t i = 0; i < cells->count; i++)
-        if (!isnan(span_value(matrix, cells, i)))
+    const span cells = row_span(matrix, row);
+    for (int64_t i = 0; i < cells.count; i++)
+        if (!isnan(span_value(matrix, &cells, i)))
             return false;
-    return cells->count == matrix->columns;
+    return cells.count == matrix->columns || has_unstored_gaps(matrix, &cells);
 }
 
 static corregen_status refuse_cell(const char *name, int64_t row, int64_t column, double value)
@@ -145,11 +165,11 @@ corregen_status cg_matrix_check_row(const corregen_matrix *matrix, int64_t row, 
     if (matrix->kind == CORREGEN_CSR)
         CG_TRY(check_csr_row(matrix, row, name, row_number));
     const span cells = row_span(matrix, row);
-    if (all_nan(matrix, &cells))
+    if (cg_matrix_row_is_missing(matrix, row))
         return CORREGEN_OK;
     uint64_t hash = 1;
     for (int64_t i = 0; i < cells.count; i++) {
-        const double value = span_value(matrix, &cells, i);
+        const double value = stored_value(matrix, &cells, i);
         if (!islessequal(fabs(value), FLT_MAX)) {
             if (!isnan(value) || !matrix->missing_cells)
                 return refuse_cell(name, row_number, span_column(&cells, i), value);
@@ -161,6 +181,24 @@ corregen_status cg_matrix_check_row(const corregen_matrix *matrix, int64_t row, 
         hash += value == 0 ? 0 : cg_mix(bits + (uint64_t)span_column(&cells, i));
     }
     *summary = (cg_row_summary){true, hash};
+    return CORREGEN_OK;
+}
+
+corregen_status cg_matrix_count_gaps(const corregen_matrix *matrix, int64_t row, const char *name,
+                                     cg_row_gaps *gaps)
+{
+    if (matrix->kind == CORREGEN_CSR)
+        CG_TRY(check_csr_row(matrix, row, name, row));
+    const span cells = row_span(matrix, row);
+    cg_row_gaps found = {0, has_unstored_gaps(matrix, &cells) ? matrix->columns - cells.count : 0};
+    for (int64_t i = 0; i < cells.count; i++) {
+        const double value = stored_value(matrix, &cells, i);
+        if (isgreater(fabs(value), FLT_MAX))
+            return refuse_cell(name, row, span_column(&cells, i), value);
+        found.nans += isnan(value) != 0;
+        found.coded += is_coded(matrix, value);
+    }
+    *gaps = found;
     return CORREGEN_OK;
 }
 
@@ -188,6 +226,8 @@ corregen_status cg_matrix_check_finite(const corregen_matrix *matrix, const char
 {
     corregen_matrix complete = *matrix;
     complete.missing_cells = 0;
+    if (matrix->missing_value)
+        return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "%s cannot have a missing value", name);
     for (int64_t row = 0; row < matrix->rows; row++) {
         if (has_float_rows(matrix) && !matrix->present &&
             floats_are_finite(cg_matrix_float_row(matrix, row), matrix->columns))
@@ -220,6 +260,7 @@ static int64_t count_entries(const corregen_matrix *matrix, const span *cells, i
 bool cg_matrix_row_has_entries(const corregen_matrix *matrix, int64_t row, int64_t count)
 {
     const span cells = row_span(matrix, row);
+    count -= has_unstored_gaps(matrix, &cells) ? matrix->columns - cells.count : 0;
     for (int64_t first = 0; count > 0 && count <= cells.count - first; first += RUN)
         count -= count_entries(matrix, &cells, first, cg_min(RUN, cells.count - first));
     return count <= 0;
@@ -244,7 +285,10 @@ void cg_matrix_read_row(const corregen_matrix *matrix, int64_t row, double *valu
             values[i] = floats[i];
         return;
     }
-    if (cells.count < matrix->columns)
+    if (has_unstored_gaps(matrix, &cells))
+        for (int64_t j = 0; j < matrix->columns; j++)
+            values[j] = NAN;
+    else if (cells.count < matrix->columns)
         memset(values, 0, (size_t)matrix->columns * sizeof *values);
     for (int64_t i = 0; i < cells.count; i++)
         values[span_column(&cells, i)] = span_value(matrix, &cells, i);
@@ -255,6 +299,12 @@ int64_t cg_matrix_read_entries(const corregen_matrix *matrix, int64_t row, int32
 {
     const span cells = row_span(matrix, row);
     int64_t count = 0;
+    if (has_unstored_gaps(matrix, &cells)) {
+        cg_matrix_read_row(matrix, row, values);
+        for (; count < matrix->columns; count++)
+            columns[count] = (int32_t)count;
+        return count;
+    }
     for (int64_t first = 0; first < cells.count; first += RUN) {
         const int64_t end = cg_min(first + RUN, cells.count);
         if (is_float_span(matrix, &cells) && count_entries(matrix, &cells, first, end - first) == 0)

@@ -25,10 +25,28 @@ typedef struct cg_row_summary {
 corregen_status cg_matrix_check_row(const corregen_matrix *matrix, int64_t row, const char *name,
                                     int64_t row_number, cg_row_summary *summary);
 
+typedef struct cg_row_gaps {
+    int64_t nans;
+    int64_t coded; /* cells that have the matrix's missing value */
+} cg_row_gaps;
+
+/* Also checks the row, which is not marked absent. */
+corregen_status cg_matrix_count_gaps(const corregen_matrix *matrix, int64_t row, const char *name,
+                                     cg_row_gaps *gaps);
+
+/* Does nothing if `value` is NULL. */
+static inline void cg_matrix_mark_missing(corregen_matrix *matrix, const double *value)
+{
+    matrix->missing_cells |= value != NULL;
+    matrix->missing_value = value ? value : matrix->missing_value;
+}
+
 /* Checks a matrix in which every cell must be a number. */
 corregen_status cg_matrix_check_finite(const corregen_matrix *matrix, const char *name);
 
-/* The readers below trust that the row has been checked. */
+/* The readers below trust that the row has been checked, and give NaN for the missing value. */
+
+bool cg_matrix_row_is_missing(const corregen_matrix *matrix, int64_t row);
 
 /* Whether at least `count` cells are other than zero. */
 bool cg_matrix_row_has_entries(const corregen_matrix *matrix, int64_t row, int64_t count);

@@ -70,6 +70,9 @@ static bool parse_item(const cg_setting_entry *entry, const char *text, size_t l
         }
         return false;
     }
+    *item = NAN;
+    if (entry->may_be_off && length == strlen("off") && strncmp(text, "off", length) == 0)
+        return true;
     const char *end = NULL;
     *item = cg_parse_number(text, &end);
     return length > 0 && end == text + length && *item >= entry->minimum &&
@@ -85,8 +88,9 @@ static corregen_status refuse(const cg_setting_entry *entry, const char *text)
     if (entry->type == CORREGEN_SETTING_CHOICE)
         return CG_FAIL(CORREGEN_ERROR_SETTING, "%s must be one of %s%s, not '%.100s'", entry->key,
                        entry->choices, list, text);
-    return CG_FAIL(CORREGEN_ERROR_SETTING, "%s must be %s from %.16g to %.16g%s, not '%.100s'",
-                   entry->key, entry->type == CORREGEN_SETTING_REAL ? "a number" : "a whole number",
+    return CG_FAIL(CORREGEN_ERROR_SETTING, "%s must be %s%s from %.16g to %.16g%s, not '%.100s'",
+                   entry->key, entry->may_be_off ? "off or " : "",
+                   entry->type == CORREGEN_SETTING_REAL ? "a number" : "a whole number",
                    entry->minimum, entry->maximum, list, text);
 }
 
@@ -220,6 +224,8 @@ static void append_item(const cg_setting_entry *entry, double item, char *text)
     if (entry->type == CORREGEN_SETTING_CHOICE) {
         const char *name = choice_at(entry->choices, (int64_t)item);
         cg_format(end, CG_NUMBER_CAPACITY, "%.*s", (int)strcspn(name, ","), name);
+    } else if (isnan(item)) {
+        cg_format(end, CG_NUMBER_CAPACITY, "off");
     } else if (entry->type == CORREGEN_SETTING_INTEGER) {
         cg_format(end, CG_NUMBER_CAPACITY, "%" PRId64, (int64_t)item);
     } else {

@@ -87,6 +87,7 @@ typedef struct cg_settings {
 
     cg_list preprocess;
     cg_list components;
+    cg_list missing_value; /* NaN for none */
     cg_list empty_rows;
     int64_t placeholders;
 

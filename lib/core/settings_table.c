@@ -3,6 +3,8 @@
 #include "core/numbers.h"
 #include "core/parallel.h"
 
+#include <float.h>
+
 #define KEY(field) .key = #field, .offset = offsetof(cg_settings, field)
 #define INTEGER(field, least, most)                                                                \
     KEY(field), .type = CORREGEN_SETTING_INTEGER, .minimum = (least), .maximum = (most)
@@ -37,6 +39,10 @@ const cg_setting_entry cg_setting_table[] = {
     {INTEGER(components, 0, 1024), .shape = CG_LIST_OF_VIEWS, .compact = "0",
      .help = "Principal components to keep and partly whiten, for each view or one for all; 0 "
              "keeps the columns."},
+    {REAL(missing_value, -FLT_MAX, FLT_MAX), .may_be_off = true, .shape = CG_LIST_OF_VIEWS,
+     .compact = "off",
+     .help = "For each view, or one for all: a number that stands for a missing cell, such as "
+             "-9999, or off."},
     {CHOICE(empty_rows, "present,absent"), .shape = CG_LIST_OF_VIEWS, .compact = "present",
      .help = "For each view, or one for all: whether a row of zeros is a measurement, or a sample "
              "that the view did not measure."},

@@ -22,6 +22,7 @@ typedef struct cg_setting_entry {
     corregen_setting_type type;
     cg_setting_shape shape;
     bool runtime;
+    bool may_be_off; /* a number, for which "off" stands for NaN */
 } cg_setting_entry;
 
 extern const cg_setting_entry cg_setting_table[];

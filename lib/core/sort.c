@@ -1,5 +1,7 @@
 #include "core/sort.h"
 
+#include <stdlib.h>
+
 enum {
     FEW_KEYS = 24
 };
@@ -48,4 +50,17 @@ void cg_sort_keys(uint64_t *keys, int64_t count)
         insert_each(keys + first, length);
         first = ends[depth--];
     }
+}
+
+int cg_by_rising_value(const void *left, const void *right)
+{
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double cg_quantile(double *values, int64_t count, double share)
+{
+    qsort(values, (size_t)count, sizeof *values, cg_by_rising_value);
+    return count > 0 ? values[(int64_t)(share * (double)(count - 1))] : 0;
 }

@@ -31,4 +31,15 @@ static inline int32_t cg_key_item(uint64_t key)
 /* Rising, and in place. */
 void cg_sort_keys(uint64_t *keys, int64_t count);
 
+/* For qsort and bsearch. */
+int cg_by_rising_value(const void *left, const void *right);
+
+/* Sorts the values. The lower of the two around that share of them; 0 if there is none. */
+double cg_quantile(double *values, int64_t count, double share);
+
+static inline double cg_median(double *values, int64_t count)
+{
+    return cg_quantile(values, count, 0.5);
+}
+
 #endif

@@ -5,7 +5,6 @@
 #include "data/moments.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     CELLS_BETWEEN_REPORTS = 1 << 24,
@@ -115,17 +114,4 @@ corregen_status cg_take_census(const cg_sampled_view *view, const cg_transform *
         census->entries += census->columns[j].entries;
     }
     return CORREGEN_OK;
-}
-
-static int by_rising_value(const void *left, const void *right)
-{
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-double cg_quantile(double *values, int64_t count, double share)
-{
-    qsort(values, (size_t)count, sizeof *values, by_rising_value);
-    return count > 0 ? values[(int64_t)(share * (double)(count - 1))] : 0;
 }

@@ -2,6 +2,7 @@
 #ifndef CG_DATA_CENSUS_H
 #define CG_DATA_CENSUS_H
 
+#include "core/sort.h"
 #include "data/transform.h"
 
 /* A view of a sample, and the means to work on it. */
@@ -50,13 +51,5 @@ typedef struct cg_census {
 /* Of the values after the elementwise transform, or raw if `transform` is NULL. */
 corregen_status cg_take_census(const cg_sampled_view *view, const cg_transform *transform,
                                cg_arena *arena, cg_census *census);
-
-/* Reorders the values. The lower of the two around that share of them; 0 if there is none. */
-double cg_quantile(double *values, int64_t count, double share);
-
-static inline double cg_median(double *values, int64_t count)
-{
-    return cg_quantile(values, count, 0.5);
-}
 
 #endif

@@ -100,6 +100,7 @@ corregen_status cg_data_read(const corregen_data *data, int view, const int64_t 
         places[i] = data->order[view] ? data->order[view][rows[i]] : rows[i];
     if (!data->in_memory && count > 0)
         CG_TRY(read_source(data, view, places, count, &result->matrix));
+    cg_matrix_mark_missing(&result->matrix, data->missing_values[view]);
     for (int64_t i = 0; i < count; i++)
         if (!cg_has_view(data->presence[rows[i]], view))
             places[i] = -1;

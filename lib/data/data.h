@@ -42,8 +42,10 @@ struct corregen_data {
     cg_presence views_with_empty_rows; /* in any shard of the group */
     cg_presence *placeholders;         /* NULL, or for each row the views in which it is one */
 
-    /* A copy of the host's data may mask rows, and may read a view's rows in another order. */
+    /* A copy of the host's data may mask rows and cells, and read a view's rows in another order.
+     */
     const cg_presence *given_presence;
+    const double *missing_values[CORREGEN_MAX_VIEWS];
     const int32_t *order[CORREGEN_MAX_VIEWS];
 
     corregen_group group; /* one rank, until the host joins a larger one */

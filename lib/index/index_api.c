@@ -5,6 +5,7 @@
 #include "core/numbers.h"
 #include "core/parallel.h"
 #include "core/points.h"
+#include "core/sort.h"
 #include "index/shortlist.h"
 #include "kernels/products.h"
 #include "kernels/rows.h"
@@ -12,7 +13,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-#define TASK_ROWS 32
+enum {
+    TASK_ROWS = 32,
+    ORIGIN_ROWS = 15
+};
 
 /* Below this squared length, no squared distance between two rows overflows. */
 #define LONGEST_SQUARED 1e37F
@@ -21,6 +25,7 @@ typedef struct search {
     cg_device device;
     bool cosine;
     bool skips_self;
+    double *origin;   /* NULL, or what is subtracted from every row, and then room for one */
     cg_points points; /* as panels if Euclidean */
     cg_points queries;
     int64_t count;
@@ -85,15 +90,46 @@ static void answer_task(void *context, int64_t task, int worker)
         answer(s, first + i, scores + i * s->stride, &list);
 }
 
+/* Float32 would round away the differences between float64 points that lie far from the origin. */
+static void copy_centred(const search *s, const corregen_matrix *matrix, float *copy)
+{
+    double *row = s->origin + matrix->columns;
+    for (int64_t i = 0; i < matrix->rows; i++) {
+        cg_matrix_read_row(matrix, i, row);
+        for (int64_t j = 0; j < matrix->columns; j++)
+            *copy++ = (float)(row[j] - s->origin[j]);
+    }
+}
+
+/* Each column's median among some of the points, which a few far ones do not move. */
+static corregen_status find_origin(search *s, const corregen_matrix *points, cg_arena *arena)
+{
+    const int64_t count = cg_min(points->rows, ORIGIN_ROWS);
+    double *rows = CG_NEW_TABLE(arena, double, count, points->columns);
+    s->origin = CG_NEW_TABLE(arena, double, 2, points->columns);
+    CG_TRY(cg_arena_status(arena));
+    for (int64_t i = 0; i < count; i++)
+        cg_matrix_read_row(points, i * points->rows / count, rows + i * points->columns);
+    for (int64_t j = 0; j < points->columns; j++) {
+        double column[ORIGIN_ROWS];
+        for (int64_t i = 0; i < count; i++)
+            column[i] = rows[i * points->columns + j];
+        s->origin[j] = cg_median(column, count);
+    }
+    return CORREGEN_OK;
+}
+
 static corregen_status read_rows(const search *s, const corregen_matrix *matrix, const char *name,
                                  cg_arena *arena, cg_points *rows)
 {
     const cg_kernels *kernels = s->device.kernels;
-    CG_TRY(cg_matrix_check_finite(matrix, name));
-    const bool copies = s->cosine || !cg_matrix_is_plain(matrix);
+    const bool copies = s->cosine || s->origin || !cg_matrix_is_plain(matrix);
     float *copy = CG_NEW_TABLE(arena, float, copies ? matrix->rows : 0, matrix->columns);
     CG_TRY(cg_arena_status(arena));
-    *rows = (cg_points){cg_matrix_floats(matrix, copy), matrix->rows, matrix->columns};
+    if (s->origin)
+        copy_centred(s, matrix, copy);
+    *rows = (cg_points){s->origin ? copy : cg_matrix_floats(matrix, copy), matrix->rows,
+                        matrix->columns};
     for (int64_t i = 0; i < rows->rows; i++) {
         const float *row = rows->values + i * rows->columns;
         if (!(kernels->dot(row, row, rows->columns) < LONGEST_SQUARED))
@@ -110,15 +146,20 @@ static corregen_status read_rows(const search *s, const corregen_matrix *matrix,
 static corregen_status run(search *s, const corregen_matrix *points, const corregen_matrix *queries,
                            cg_arena *arena)
 {
-    corregen_matrix matrix;
-    CG_TRY(cg_matrix_import(&matrix, points, "the points"));
-    CG_TRY(read_rows(s, &matrix, "the points", arena, &s->points));
-    s->queries = s->points;
+    corregen_matrix given[2] = {0};
+    CG_TRY(cg_matrix_import(&given[0], points, "the points"));
+    CG_TRY(cg_matrix_check_finite(&given[0], "the points"));
     if (queries) {
-        CG_TRY(cg_matrix_import_shaped(&matrix, queries, "the queries", 0, CORREGEN_MAX_ROWS,
-                                       s->points.columns));
-        CG_TRY(read_rows(s, &matrix, "the queries", arena, &s->queries));
+        CG_TRY(cg_matrix_import_shaped(&given[1], queries, "the queries", 0, CORREGEN_MAX_ROWS,
+                                       given[0].columns));
+        CG_TRY(cg_matrix_check_finite(&given[1], "the queries"));
     }
+    if (!s->cosine && (given[0].type == CORREGEN_FLOAT64 || given[1].type == CORREGEN_FLOAT64))
+        CG_TRY(find_origin(s, &given[0], arena));
+    CG_TRY(read_rows(s, &given[0], "the points", arena, &s->points));
+    s->queries = s->points;
+    if (queries)
+        CG_TRY(read_rows(s, &given[1], "the queries", arena, &s->queries));
     const int64_t tasks = cg_divide_up(s->queries.rows, TASK_ROWS);
     const int workers = (int)cg_min(s->device.threads, tasks);
     s->device = cg_device_serial(&s->device);
@@ -143,7 +184,7 @@ corregen_status corregen_neighbors(const corregen_matrix *points, const corregen
                                    const corregen_allocator *allocator, int64_t *neighbors,
                                    float *distances)
 {
-    CG_TRY(cg_check_count(count, 1, INT32_MAX, "count"));
+    CG_TRY(cg_check_count(count, 1, CORREGEN_MAX_NEIGHBORS, "count"));
     if (metric != CORREGEN_EUCLIDEAN && metric != CORREGEN_COSINE)
         return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "unknown metric %d", (int)metric);
     search s = {.cosine = metric == CORREGEN_COSINE,

@@ -48,6 +48,7 @@ static corregen_status build(corregen_model *model, const cg_learned *learned,
     cg_settings_drop_callbacks(&model->settings.values);
     model->views = data->views;
     memcpy(model->columns, data->columns, sizeof model->columns);
+    cg_model_open_names(model);
     model->references = fitting.reference.rows = fitting.drawn.sample.count;
     fitting.reference.numbers = fitting.drawn.sample.rows;
     CG_TRY(cg_arena_release(&between_stages, fit_stages(model, &fitting)));
@@ -83,13 +84,16 @@ static corregen_status rebuild(const corregen_model *model, cg_learned learned,
     CG_TRY(cg_device_init(&device, &learned.settings.values));
     const cg_surveyor surveyor = {&device, &learned.settings.values, arena};
     cg_survey survey = {0};
+    /* One process of a group must not refuse alone. */
+    if (data->group.ranks == 1)
+        CG_TRY(cg_check_view_order(&model->audit, &device, &learned.settings.values, data, arena));
     CG_TRY(cg_survey_open(&survey, data, &learned.settings.values, arena));
     CG_TRY(cg_survey_preprocess_like(&survey, &surveyor, model->description.transforms));
     learned.survey = &survey;
     CG_TRY(cg_model_build(&learned, arena, results, rebuilt));
     if (!rebuilt)
         return CORREGEN_OK;
-    const corregen_status status = cg_copy_feature_names(model, *rebuilt);
+    const corregen_status status = cg_names_copy(&model->names, &(*rebuilt)->names);
     *rebuilt = cg_handle_keep(*rebuilt, status);
     return status;
 }

@@ -6,8 +6,8 @@
 #include "model/audit_stage.h"
 #include "model/describe.h"
 #include "model/embed.h"
-#include "model/features.h"
 #include "model/fuse.h"
+#include "tables/names.h"
 
 enum {
     CG_DESCRIBE,
@@ -23,7 +23,7 @@ struct corregen_model {
     corregen_settings settings;
     int views;
     int64_t columns[CORREGEN_MAX_VIEWS];
-    cg_feature_names feature_names[CORREGEN_MAX_VIEWS];
+    corregen_names names;
     int64_t references;    /* the training rows that the stages keep */
     cg_presence *presence; /* of those rows */
 
@@ -47,6 +47,9 @@ static inline int64_t cg_sketch_width(const corregen_model *model, int view)
 /* model.c */
 const cg_stage *const *cg_model_chain(const corregen_model *model);
 corregen_status cg_model_check_data(const corregen_model *model, const corregen_data *data);
+
+/* naming.c: once the views and their columns are known. */
+void cg_model_open_names(corregen_model *model);
 
 /* What training leaves. The audit need not be fitted yet. */
 typedef struct cg_learned {

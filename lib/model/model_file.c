@@ -41,6 +41,14 @@ static void assign_fields(cg_archive *archive, void *file)
     stage_fields(archive, file, CG_ASSIGN);
 }
 
+static void name_fields(cg_archive *archive, void *file)
+{
+    corregen_model *model = ((cg_model_file *)file)->model;
+    if (archive->loading)
+        cg_model_open_names(model);
+    cg_names_fields(archive, &model->names);
+}
+
 static const cg_section version_1_sections[] = {{"SETS", 1, settings_fields, CG_REQUIRED},
                                                 {"PREP", 1, cg_preprocessing_fields, CG_REQUIRED},
                                                 {"NETS", 1, cg_network_fields, CG_REQUIRED},
@@ -49,10 +57,10 @@ static const cg_section version_1_sections[] = {{"SETS", 1, settings_fields, CG_
                                                 {"CLUS", 1, cg_version_1_clusters, CG_REQUIRED}};
 
 static const cg_section sections[] = {
-    {"SETS", 2, settings_fields, CG_REQUIRED},       {"DESC", 2, describe_fields, CG_REQUIRED},
-    {"AUDT", 3, audit_fields, CG_REQUIRED},          {"FUSE", 1, fuse_fields, CG_REQUIRED},
-    {"EMBD", 2, embed_fields, CG_REQUIRED},          {"ASGN", 1, assign_fields, CG_REQUIRED},
-    {"NAME", 1, cg_feature_name_fields, CG_OPTIONAL}};
+    {"SETS", 2, settings_fields, CG_REQUIRED}, {"DESC", 2, describe_fields, CG_REQUIRED},
+    {"AUDT", 3, audit_fields, CG_REQUIRED},    {"FUSE", 1, fuse_fields, CG_REQUIRED},
+    {"EMBD", 2, embed_fields, CG_REQUIRED},    {"ASGN", 1, assign_fields, CG_REQUIRED},
+    {"NAME", 2, name_fields, CG_OPTIONAL}};
 
 static const cg_file_format version_1 = {"model", "CORREGNM", version_1_sections,
                                          CG_LENGTH(version_1_sections), NULL};
@@ -126,6 +134,7 @@ static corregen_status restore(cg_model_file *file, const cg_origin *origin,
         CG_TRY(CG_IMPORT(&file->callbacks, callbacks));
     CG_TRY(cg_read_origin(origin, format.magic, bytes));
     CG_TRY(cg_container_load(&format, cg_buffer_bytes(bytes), file, &file->model->arena));
+    cg_model_open_names(file->model);
     for (int view = 0; view < file->model->views; view++)
         if (networks[view].hosts)
             CG_TRY(cg_host_encoder_load(&networks[view].ops, file->host_states[view]));

@@ -66,6 +66,7 @@ static corregen_status predict(const corregen_model *model, const cg_settings *v
     cg_device device;
     cg_pairing pairing;
     CG_TRY(cg_device_init(&device, values));
+    CG_TRY(cg_check_view_order(&model->audit, &device, values, data, arena));
     CG_TRY(cg_mask_shard(data, values, arena, &data));
     CG_TRY(cg_predict(model, &device, data, NULL, results));
     if (!cg_wants_audit(results))

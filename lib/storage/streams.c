@@ -176,9 +176,14 @@ static bool follow_links(const char *path, char place[PATH_MAX])
 static int create_beside(const char *place, mode_t mode, char name[PATH_MAX])
 {
     static atomic_uint serial;
+    const char *slash = strrchr(place, '/');
+    const char *base = slash ? slash + 1 : place;
+    int kept = (int)(base - place) + (int)strnlen(base, NAME_MAX / 2); /* leaves room for the end */
+    while ((place[kept] & 0xc0) == 0x80)
+        kept++; /* some file systems refuse a part of a UTF-8 letter */
     int file = -1;
     do {
-        cg_format(name, PATH_MAX, "%s.%ld-%u.tmp", place, (long)getpid(),
+        cg_format(name, PATH_MAX, "%.*s.%ld-%u.tmp", kept, place, (long)getpid(),
                   atomic_fetch_add(&serial, 1));
         errno = ENAMETOOLONG;
         if (strlen(name) < PATH_MAX - 1)

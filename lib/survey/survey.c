@@ -90,6 +90,8 @@ corregen_status cg_survey_choose(cg_survey *survey, const corregen_data *data,
                                  corregen_settings *settings, cg_arena *arena)
 {
     cg_settings wish = settings->values;
+    if (!cg_settings_is_set_by_host(settings, "missing_value"))
+        CG_TRY(cg_choose_missing_values(data, &wish.missing_value));
     CG_TRY(cg_choose_empty_rows(data, &wish.empty_rows));
     /* A host that says what its empty rows are is not overruled by taking them for placeholders. */
     if (!cg_settings_is_set_by_host(settings, "empty_rows"))

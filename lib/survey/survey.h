@@ -27,8 +27,8 @@ typedef struct cg_surveyor {
 corregen_status cg_survey_open(cg_survey *survey, const corregen_data *data, cg_settings *settings,
                                cg_arena *arena);
 
-/* Opens the survey, and chooses empty_rows, placeholders, preprocess and components where the host
- * has not set them. */
+/* Opens the survey, and chooses missing_value, empty_rows, placeholders, preprocess and components
+ * where the host has not set them. */
 corregen_status cg_survey_choose(cg_survey *survey, const corregen_data *data,
                                  corregen_settings *settings, cg_arena *arena);
 
@@ -52,7 +52,8 @@ static inline bool cg_serves_as_sketch(const cg_transform *input)
     return input->components > 0;
 }
 
-/* empty_rows.c: what `auto` sets, for each view. */
+/* missing_value.c and empty_rows.c: what `auto` sets, for each view. */
+corregen_status cg_choose_missing_values(const corregen_data *data, cg_list *missing_value);
 corregen_status cg_choose_empty_rows(const corregen_data *data, cg_list *empty_rows);
 
 /* placeholders.c: adds a view's. `other` is the view that tells whether samples are related. */

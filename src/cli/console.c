@@ -67,3 +67,9 @@ void console_warn(console *out, const char *format, ...)
     fprintf(stderr, "corregen: warning: %s\n", line);
     g_ptr_array_add(out->warnings, g_steal_pointer(&line));
 }
+
+void console_warn_all(console *out, const GPtrArray *lines)
+{
+    for (guint i = 0; i < lines->len; i++)
+        console_warn(out, "%s", (const char *)lines->pdata[i]);
+}

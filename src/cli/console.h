@@ -19,6 +19,7 @@ void console_note(console *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Printed even when quiet, but only once. */
 void console_warn(console *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void console_warn_all(console *out, const GPtrArray *lines);
 
 /* A line of ASCII that the next output replaces, shown only on a terminal. NULL removes it. */
 void console_status(console *out, const char *text);

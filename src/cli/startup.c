@@ -6,6 +6,10 @@
 
 #include <sched.h>
 #include <stdbool.h>
+#include <stdlib.h>
+
+/* NULL unless OpenBLAS was built with OpenMP, which also counts the cores as it loads. */
+__attribute__((weak)) void omp_set_num_threads(int threads);
 
 static cpu_set_t all_cores;
 static bool narrowed;
@@ -25,6 +29,9 @@ static void (*const before_libraries)(void)
 
 __attribute__((constructor)) static void restore_cores(void)
 {
-    if (narrowed)
-        sched_setaffinity(0, sizeof all_cores, &all_cores);
+    if (!narrowed)
+        return;
+    sched_setaffinity(0, sizeof all_cores, &all_cores);
+    if (omp_set_num_threads && !getenv("OMP_NUM_THREADS"))
+        omp_set_num_threads(CPU_COUNT(&all_cores));
 }

@@ -18,8 +18,7 @@ static bool audit(const arguments *args, GError **error)
     g_auto(job) work = {0};
     g_auto(outcome) result = {0};
     if (!job_init(&work, args, error) || !check_request(&work.asked, error) ||
-        !job_read(&work, args->files, NULL, error) ||
-        !outcome_init(&result, &work, OUTCOME_AUDIT, error))
+        !job_read(&work, args->files, NULL, error) || !outcome_init(&result, &work, error))
         return false;
     job_watch(&work);
     job_announce(&work);

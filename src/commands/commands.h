@@ -3,7 +3,7 @@
 #define COMMANDS_COMMANDS_H
 
 #include "cli/arguments.h"
-#include "run/library.h"
+#include "support/library.h"
 
 extern const command fit_command;
 extern const command audit_command;

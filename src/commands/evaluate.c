@@ -91,7 +91,7 @@ static bool evaluate(const arguments *args, GError **error)
         return false;
     g_autoptr(GArray) plan = plan_trials(&work, runs, error);
     if (!plan || !job_read(&work, args->files, NULL, error) || !use_labels(&work, error) ||
-        !job_open_folder(&work, evaluation_files, error))
+        !job_open_folder(&work, error))
         return false;
     job_watch(&work);
     job_announce(&work);

@@ -1,7 +1,6 @@
 #include "cli/interrupt.h"
 #include "commands/commands.h"
 #include "output/outcome.h"
-#include "run/columns.h"
 #include "run/like.h"
 #include "run/training.h"
 
@@ -34,8 +33,7 @@ static bool prepare(fitting *run, const arguments *args, GError **error)
         return false;
     if (!request_gives(&work->asked, "clusters") && !args->resume)
         return FAIL_USAGE(error, "fit needs -k: the number of clusters, or auto");
-    if (!job_read(work, args->files, NULL, error) ||
-        !outcome_init(&run->result, work, OUTCOME_FIT, error) ||
+    if (!job_read(work, args->files, NULL, error) || !outcome_init(&run->result, work, error) ||
         !checkpoint_check_path(&run->saver, error))
         return false;
     job_watch(work);
@@ -53,7 +51,8 @@ static bool cluster(fitting *run, corregen_trainer *trainer, GError **error)
     corregen_status status = corregen_trainer_finish(trainer, &found->results, &run->model);
     if (!outcome_end_clusters(&run->result, status, error))
         return false;
-    return !run->earlier_clusters || like_renumber(run->earlier_clusters, run->model, found, error);
+    return !run->earlier_clusters ||
+           like_renumber(&run->work, run->earlier_clusters, run->model, found, error);
 }
 
 /* The trainer, which takes most of the memory, lives only here: as long as an interrupt needs it.
@@ -80,7 +79,9 @@ static bool fit(const arguments *args, GError **error)
 {
     g_auto(fitting) run = {0};
     return prepare(&run, args, error) && make_model(&run, error) &&
-           columns_store_names(run.model, run.work.input, error) &&
+           library_ok(corregen_model_set_names(run.model, run.work.input->tables,
+                                               run.work.input->view_count),
+                      error) &&
            outcome_publish_clusters(&run.result, &run.model, run.past, error);
 }
 

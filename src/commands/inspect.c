@@ -26,7 +26,8 @@ static bool inspect(const arguments *args, GError **error)
 {
     if (!args->files[0])
         return FAIL_USAGE(error, "no files given; see `corregen inspect --help`");
-    g_autoptr(dataset) input = dataset_load((const char *const *)args->files, &args->input, error);
+    g_autoptr(dataset) input =
+        dataset_load((const char *const *)args->files, &args->input, NULL, error);
     if (!input)
         return false;
     for (guint i = 0; i < input->readings->len; i++)

@@ -36,7 +36,7 @@ static bool predict(const arguments *args, GError **error)
         return false;
     g_autoptr(corregen_model) model = model_load(args->files[0], error);
     if (!model || !job_read(&work, args->files + 1, model, error) ||
-        !outcome_init(&result, &work, OUTCOME_PREDICT, error))
+        !outcome_init(&result, &work, error))
         return false;
     job_watch(&work);
     job_announce(&work);

@@ -4,7 +4,7 @@
 #include "input/formats.h"
 #include "input/join/join.h"
 #include "input/join/orientation.h"
-#include "input/table/missing.h"
+#include "input/picking.h"
 #include "input/table/rearrange.h"
 
 #include <inttypes.h>
@@ -46,7 +46,7 @@ static bool check_found(const reader *input, GError **error)
     return true;
 }
 
-/* ---- Reading and picking -------------------------------------------------------------------- */
+/* ---- Reading -------------------------------------------------------------------------------- */
 
 /* The labels come first, since their number can tell which way a .mat file's views lie. */
 static bool read_files(reader *input, const char *const *paths, GError **error)
@@ -65,75 +65,34 @@ static bool read_files(reader *input, const char *const *paths, GError **error)
     return true;
 }
 
-static bool pick_listed_views(const char *list, GPtrArray *views, GPtrArray *picked, GError **error)
-{
-    g_auto(GStrv) numbers = g_strsplit(list, ",", -1);
-    for (char **number = numbers; *number; number++) {
-        guint64 view = 0;
-        if (!g_ascii_string_to_unsigned(g_strstrip(*number), 10, 0, views->len - 1, &view, NULL))
-            return FAIL_USAGE(error, "--views: \"%s\" is not a view; the input has views 0 to %u",
-                              *number, views->len - 1);
-        if (g_ptr_array_find(picked, views->pdata[view], NULL))
-            return FAIL_USAGE(error, "--views names view %s twice", *number);
-        g_ptr_array_add(picked, views->pdata[view]);
-    }
-    return picked->len > 0 || FAIL_USAGE(error, "--views needs a list such as 1,0");
-}
-
-static bool pick_views(const reader *input, GPtrArray *picked, GError **error)
-{
-    g_autoptr(GPtrArray) views = g_ptr_array_new();
-    for (guint i = 0; i < input->tables->len; i++)
-        if (((table *)input->tables->pdata[i])->matrix.columns > 0)
-            g_ptr_array_add(views, input->tables->pdata[i]);
-    if (!input->options->views)
-        g_ptr_array_extend(picked, views, NULL, NULL);
-    else if (!pick_listed_views(input->options->views, views, picked, error))
-        return false;
-    return picked->len <= CORREGEN_MAX_VIEWS ||
-           FAIL(error, "%u views are over the limit of %d; pick some with --views", picked->len,
-                CORREGEN_MAX_VIEWS);
-}
-
-/* Returns the first table whose labels count, and adds it to `picked` if it is not among them.
- * Later lists of labels with ids are added too, as they may know other samples. */
-static const table *pick_labels(const reader *input, GPtrArray *picked)
-{
-    const char *wanted = input->options->labels;
-    const table *source = NULL;
-    for (guint i = 0; i < picked->len; i++) {
-        table *view = picked->pdata[i];
-        if (wanted && g_strcmp0(view->path, wanted) != 0)
-            view->labels = NULL;
-        if (!source && view->labels)
-            source = view;
-    }
-    for (guint i = 0; i < input->tables->len; i++) {
-        table *other = input->tables->pdata[i];
-        bool is_list = other->ids && other->matrix.columns == 0;
-        if (!other->labels || (wanted && !g_str_equal(other->path, wanted)) || (source && !is_list))
-            continue;
-        g_ptr_array_add(picked, other);
-        source = source ? source : other;
-    }
-    return source;
-}
-
 /* ---- Assembling ----------------------------------------------------------------------------- */
 
-static dataset_view view_of(table *part)
+static void take_view(dataset *data, table *part)
 {
-    dataset_view view = {.matrix = part->matrix,
-                         .missing_cells = part->matrix.missing_cells,
-                         .name = part->name,
-                         .path = part->path,
-                         .features = part->features,
-                         .source = part};
-    for (int64_t row = 0; row < view.matrix.rows; row++)
-        view.absent_rows += !view.matrix.present[row];
-    if (view.absent_rows == 0)
-        view.matrix.present = NULL;
-    return view;
+    int32_t index = data->view_count++;
+    dataset_view *view = &data->views[index];
+    *view = (dataset_view){.matrix = part->matrix,
+                           .table = table_describe(part),
+                           .gaps = CORREGEN_INIT(view->gaps),
+                           .name = part->name,
+                           .path = part->path,
+                           .features = part->features,
+                           .source = part};
+    view->matrix.missing_cells = 1;
+    view->table.ids = view->table.keys = NULL;
+    data->matrices[index] = view->table.matrix = &view->matrix;
+    data->tables[index] = &view->table;
+}
+
+bool dataset_count_gaps(dataset *data, const corregen_settings *settings, GPtrArray *warnings,
+                        GError **error)
+{
+    for (int32_t v = 0; v < data->view_count; v++)
+        if (!library_ok(corregen_count_gaps(data->tables[v], v, settings, WARNINGS_INTO(warnings),
+                                            &data->views[v].gaps),
+                        error))
+            return false;
+    return true;
 }
 
 static void describe_view(dataset *data, int32_t index)
@@ -141,36 +100,27 @@ static void describe_view(dataset *data, int32_t index)
     const dataset_view *view = &data->views[index];
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "view %d: %s: %" PRId64 " rows", index, view->name, data->rows);
-    if (view->absent_rows > 0)
-        g_string_append_printf(line, " (%" PRId64 " absent)", view->absent_rows);
+    if (view->gaps.absent_rows > 0)
+        g_string_append_printf(line, " (%" PRId64 " absent)", view->gaps.absent_rows);
     g_string_append_printf(line, ", %" PRId64 " columns%s", view->matrix.columns,
                            view->source->reading->str);
     if (view->matrix.kind == CORREGEN_CSR)
         g_string_append_printf(line, ", sparse with %" PRId64 " entries",
                                view->matrix.row_starts[data->rows]);
-    if (view->missing_cells > 0) {
-        double cells = (double)(data->rows - view->absent_rows) * (double)view->matrix.columns;
-        g_string_append_printf(line, ", missing cells: %" PRId64, view->missing_cells);
-        g_ptr_array_add(data->warnings,
-                        g_strdup_printf("%s: missing cells, which the model fills in: %" PRId64
-                                        " (%.3g%%)",
-                                        view->name, view->missing_cells,
-                                        100 * (double)view->missing_cells / cells));
-    }
+    if (view->gaps.missing_cells > 0)
+        g_string_append_printf(line, ", missing cells: %" PRId64, view->gaps.missing_cells);
     g_ptr_array_add(data->readings, one_line(line->str));
 }
 
 static bool add_view(dataset *data, table *part, GError **error)
 {
-    int32_t index = data->view_count;
-    if (!table_find_missing(part, error) || !table_gather_rows(part, data->rows, error)) {
-        g_prefix_error(error, "view %d, %s: ", index, part->name);
+    /* Before the rows move, so that a bad cell is named by its row in the file. */
+    corregen_table given = table_describe(part);
+    if (part->sources && !library_ok(corregen_count_gaps(&given, 0, NULL, NULL, NULL), error))
         return false;
-    }
-    data->views[index] = view_of(part);
-    data->matrices[index] = &data->views[index].matrix;
-    data->view_count++;
-    describe_view(data, index);
+    if (!table_gather_rows(part, data->rows, error))
+        return FAIL_WITHIN(error, part->name);
+    take_view(data, part);
     return true;
 }
 
@@ -205,10 +155,12 @@ static bool settle_ids(const reader *input, const GPtrArray *views, GError **err
     return true;
 }
 
-static bool assemble(dataset *data, const reader *input, GError **error)
+static bool assemble(dataset *data, const reader *input, const corregen_names *fitted,
+                     GError **error)
 {
     g_autoptr(GPtrArray) picked = g_ptr_array_new();
-    if (!pick_views(input, picked, error) || !settle_ids(input, picked, error))
+    if (!pick_views(input, picked, error) || !settle_ids(input, picked, error) ||
+        (fitted && !pick_as_fitted(picked, fitted, data->warnings, error)))
         return false;
     join joined = {.view_count = (int)picked->len,
                    .loose_ids = input->options->loose_ids,
@@ -226,6 +178,10 @@ static bool assemble(dataset *data, const reader *input, GError **error)
     for (int v = 0; v < joined.view_count; v++)
         if (!add_view(data, joined.tables[v], error))
             return false;
+    if (!dataset_count_gaps(data, NULL, data->warnings, error))
+        return false;
+    for (int v = 0; v < joined.view_count; v++)
+        describe_view(data, v);
     if (labels && !add_labels(data, &joined, labels, error))
         return false;
 
@@ -235,7 +191,8 @@ static bool assemble(dataset *data, const reader *input, GError **error)
     return true;
 }
 
-dataset *dataset_load(const char *const *paths, const input_options *options, GError **error)
+dataset *dataset_load(const char *const *paths, const input_options *options,
+                      const corregen_names *fitted, GError **error)
 {
     if (!paths || !paths[0]) {
         error_set(error, TOOL_ERROR_USAGE, "no VIEW file was given");
@@ -249,7 +206,7 @@ dataset *dataset_load(const char *const *paths, const input_options *options, GE
     data->warnings = g_ptr_array_ref(input.warnings);
     data->storage = g_ptr_array_ref(input.tables);
     if (!input_options_check(options, error) || !read_files(&input, paths, error) ||
-        !check_found(&input, error) || !assemble(data, &input, error))
+        !check_found(&input, error) || !assemble(data, &input, fitted, error))
         return NULL;
     return g_steal_pointer(&data);
 }
@@ -266,11 +223,10 @@ void dataset_free(dataset *data)
     g_free(data);
 }
 
-dataset *dataset_borrow_views(const dataset *data)
+dataset *dataset_borrow_views(const dataset *data, const corregen_names *fitted, GError **error)
 {
-    dataset *copy = g_new(dataset, 1);
+    g_autoptr(dataset) copy = g_new(dataset, 1);
     *copy = (dataset){.rows = data->rows,
-                      .view_count = data->view_count,
                       .class_names = g_ptr_array_new(),
                       .readings = g_ptr_array_new(),
                       .warnings = g_ptr_array_ref(data->warnings),
@@ -279,28 +235,16 @@ dataset *dataset_borrow_views(const dataset *data)
         const table *lender = data->views[v].source;
         table *part = table_new(lender->name);
         part->path = lender->path;
+        part->view_name = lender->view_name;
         part->matrix = lender->matrix;
         part->features = lender->features;
         g_ptr_array_add(copy->storage, part);
-        copy->views[v] = view_of(part);
-        copy->matrices[v] = &copy->views[v].matrix;
     }
-    return copy;
-}
-
-bool dataset_select_columns(dataset *data, int32_t view, const int64_t *places, int64_t count,
-                            GError **error)
-{
-    table *part = data->views[view].source;
-    bool changes = count != part->matrix.columns;
-    for (int64_t i = 0; i < count; i++)
-        changes = changes || places[i] != i;
-    if (!changes)
-        return true;
-    bool done =
-        table_pick_columns(part, part, places, count, error) && table_find_missing(part, error);
-    data->views[view] = view_of(part);
-    return done || FAIL_WITHIN(error, part->name);
+    if (!pick_as_fitted(copy->storage, fitted, copy->warnings, error))
+        return NULL;
+    for (guint v = 0; v < copy->storage->len; v++)
+        take_view(copy, copy->storage->pdata[v]);
+    return g_steal_pointer(&copy);
 }
 
 const char *dataset_id(const dataset *data, int64_t row, dataset_id_buffer *number)

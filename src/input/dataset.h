@@ -3,19 +3,17 @@
 #define INPUT_DATASET_H
 
 #include "input/options.h"
-#include "support/error.h"
-
-#include <corregen.h>
+#include "support/library.h"
 
 /* The class of a sample that has no label. Leave such samples out of the scores. */
 #define DATASET_NO_LABEL (-1)
 
 typedef struct dataset_view {
-    /* Dense with any strides, or CSR; float32 or float64; read-only. An absent row has a 0 in
-     * `present`, which is NULL if none is absent. Every other cell is finite, or NaN if missing. */
+    /* Dense with any strides, or CSR; float32 or float64; read-only. An absent row is all NaN, or
+     * has a 0 in `present`. Every other cell is finite, or NaN if missing. */
     corregen_matrix matrix;
-    int64_t absent_rows;
-    int64_t missing_cells;
+    corregen_table table; /* the same with its names, and without ids */
+    corregen_gaps gaps;
     char *name;            /* "a.csv", or "scenes.mat:X{2}" */
     const char *path;      /* the argument that it came from, byte for byte */
     const char **features; /* the name of each column, which may repeat, or NULL */
@@ -28,6 +26,7 @@ typedef struct dataset {
     int32_t view_count;
     dataset_view views[CORREGEN_MAX_VIEWS];
     const corregen_matrix *matrices[CORREGEN_MAX_VIEWS]; /* the same, for corregen_data_create */
+    const corregen_table *tables[CORREGEN_MAX_VIEWS];
 
     const char **ids; /* of each row, or NULL where the ids are the row numbers */
 
@@ -41,19 +40,20 @@ typedef struct dataset {
     GPtrArray *storage; /* private */
 } dataset;
 
-/* `paths` ends in NULL. One view is enough here; a command that needs two checks that itself. */
-dataset *dataset_load(const char *const *paths, const input_options *options, GError **error);
+/* `paths` ends in NULL. One view is enough here; a command that needs two checks that itself. With
+ * the names of a model, which may be NULL, the views and their columns become the model's. */
+dataset *dataset_load(const char *const *paths, const input_options *options,
+                      const corregen_names *fitted, GError **error);
 void dataset_free(dataset *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(dataset, dataset_free)
 
-/* The views of `data` alone, to select columns from while `data` stays as it is. It borrows their
+/* The views of `data` alone, as a model knows them, while `data` stays as it is. It borrows their
  * numbers, and adds to the same warnings. */
-dataset *dataset_borrow_views(const dataset *data);
+dataset *dataset_borrow_views(const dataset *data, const corregen_names *fitted, GError **error);
 
-/* Column j of the view becomes its present column places[j]; no place may come twice. This moves
- * the view's numbers, so it comes before corregen_data_create. */
-bool dataset_select_columns(dataset *data, int32_t view, const int64_t *places, int64_t count,
-                            GError **error);
+/* Counts each view's gaps again, by the settings of a fit, and adds to `warnings`. */
+bool dataset_count_gaps(dataset *data, const corregen_settings *settings, GPtrArray *warnings,
+                        GError **error);
 
 typedef struct dataset_id_buffer {
     char text[24];

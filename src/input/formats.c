@@ -28,6 +28,10 @@ static const struct {
     {"PAR1\25", "Parquet"},
     {"ARROW1", "Feather"},
     {"RDX3\n", "R's .RData"},
+    {"{\"", "JSON or JSON Lines"},
+    {"[{", "JSON"},
+    {UTF8_MARK "{\"", "JSON or JSON Lines"},
+    {"\200\2\212\n", "PyTorch's .pt"},
     {"\200\4\225", "a Python pickle"},
     {"\200\5\225", "a Python pickle"},
 };
@@ -46,7 +50,10 @@ static bool check_may_be_text(const input_file *file, GError **error)
         return refuse_hdf5(file, error);
     for (size_t i = 0; i < G_N_ELEMENTS(FOREIGN); i++)
         if (file_starts_with(file, FOREIGN[i].signature))
-            return FAIL(error, "this is %s; save each view as CSV or .npy", FOREIGN[i].kind);
+            return FAIL(
+                error,
+                "this is %s; save each view as CSV or .npy, or give it to the Python package",
+                FOREIGN[i].kind);
     const char *dot = strrchr(file->path, '.');
     for (size_t i = 0; dot && i < G_N_ELEMENTS(FORMATS); i++)
         if (FORMATS[i]->extension && g_ascii_strcasecmp(dot, FORMATS[i]->extension) == 0)

@@ -1,7 +1,7 @@
 #include "output/digest.h"
 
-#include "output/summary.h"
-#include "report/report.h"
+#include "files/results.h"
+#include "run/findings.h"
 
 enum {
     CELLS_IN_LINE = 6,

@@ -5,11 +5,6 @@
 
 #include <math.h>
 
-#define TABLE_FILE "evaluation.csv"
-#define RUNS_FILE  "evaluation.json"
-
-const char *const evaluation_files[] = {TABLE_FILE, RUNS_FILE, NULL};
-
 enum {
     CELL_WIDTH = 13
 };
@@ -72,7 +67,7 @@ void evaluation_print_row(const trial *trials, size_t runs)
 static bool write_table(output_folder *folder, const trial *trials, size_t count, size_t runs,
                         GError **error)
 {
-    FILE *stream = folder_begin(folder, TABLE_FILE, error);
+    FILE *stream = folder_begin(folder, EVALUATION_TABLE_FILE, error);
     if (!stream)
         return false;
     fputs("mismatch,corrupt,runs", stream);
@@ -111,5 +106,6 @@ bool evaluation_publish(const job *work, const trial *trials, size_t count, size
     json_object_set_new(record, "runs", list);
     summary_close(record, work);
     return write_table(work->folder, trials, count, runs, error) &&
-           write_json(work->folder, RUNS_FILE, record, error) && folder_commit(work->folder, error);
+           write_json(work->folder, EVALUATION_FILE, record, error) &&
+           folder_commit(work->folder, error);
 }

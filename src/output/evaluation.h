@@ -4,9 +4,6 @@
 
 #include "run/trial.h"
 
-/* For job_open_folder. */
-extern const char *const evaluation_files[];
-
 void evaluation_print_heading(void);
 /* The trials share one noise level. */
 void evaluation_print_row(const trial *trials, size_t runs);

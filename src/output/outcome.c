@@ -1,24 +1,10 @@
 #include "output/outcome.h"
 
-#include "output/caveats.h"
+#include "files/npy.h"
 #include "output/digest.h"
-#include "output/npy.h"
 #include "output/summary.h"
 #include "output/tables.h"
-
-#define MODEL_FILE     "model.corregen"
-#define EMBEDDING_FILE "embedding.npy"
-
-/* In the order of their replacement: a new summary means that all the others are new too. */
-#define AUDIT_FILES   PAIRS_FILE, REPORT_FILE, SUMMARY_FILE, NULL
-#define PREDICT_FILES EMBEDDING_FILE, CLUSTERS_FILE, AUDIT_FILES
-#define FIT_FILES     MODEL_FILE, MARKERS_FILE, PREDICT_FILES
-
-static const char *const *const files[] = {
-    [OUTCOME_AUDIT] = (const char *const[]){AUDIT_FILES},
-    [OUTCOME_PREDICT] = (const char *const[]){PREDICT_FILES},
-    [OUTCOME_FIT] = (const char *const[]){FIT_FILES},
-};
+#include "run/caveats.h"
 
 static corregen_status take_slip(void *user, const corregen_slip *slip)
 {
@@ -26,14 +12,13 @@ static corregen_status take_slip(void *user, const corregen_slip *slip)
     return CORREGEN_OK;
 }
 
-bool outcome_init(outcome *result, job *work, outcome_kind kind, GError **error)
+bool outcome_init(outcome *result, job *work, GError **error)
 {
     result->work = work;
-    result->kind = kind;
     findings_init(&result->found, work->input);
     result->found.results.user = result;
     result->found.results.take_slip = take_slip;
-    return job_open_folder(work, files[kind], error);
+    return job_open_folder(work, error);
 }
 
 void outcome_clear(outcome *result)
@@ -110,8 +95,8 @@ static bool publish(outcome *result, json_t *summary, report_sources sources, GE
 bool outcome_publish_audit(outcome *result, const corregen_settings *settings, GError **error)
 {
     job *work = result->work;
-    warn_about_empty_rows(work, settings);
-    warn_about_pairs(work, &result->found);
+    if (!warn_of_caveats(work, settings, NULL, &result->found.results, error))
+        return false;
     json_auto_t *summary = summarize_audit(work, &result->found, settings);
     job_start_writing(work);
     return publish(result, summary, (report_sources){0}, error);
@@ -123,16 +108,14 @@ bool outcome_publish_clusters(outcome *result, corregen_model **model, const his
     job *work = result->work;
     const findings *found = &result->found;
     corregen_model_info info = model_info(*model);
-    warn_about_empty_rows(work, info.settings);
-    warn_about_clusters(work, found, &info);
-    warn_about_pairs(work, found);
+    if (!warn_of_caveats(work, info.settings, *model, &found->results, error))
+        return false;
     json_auto_t *summary = summarize_clusters(work, found, &info, error);
     job_start_writing(work);
     if (!summary || !write_clusters(work->folder, work->input, found, error))
         return false;
-    if (result->kind == OUTCOME_FIT &&
-        (!write_model(work->folder, *model, error) ||
-         !write_markers(work->folder, work->input, found, info.clusters, error)))
+    if (past && (!write_model(work->folder, *model, error) ||
+                 !write_markers(work->folder, work->input, found, info.clusters, error)))
         return false;
     g_clear_pointer(model, corregen_model_free);
     report_sources sources = {

@@ -5,23 +5,15 @@
 #include "report/report.h"
 #include "run/job.h"
 
-/* Each kind has the files of the one before it, and more. */
-typedef enum outcome_kind {
-    OUTCOME_AUDIT,
-    OUTCOME_PREDICT,
-    OUTCOME_FIT
-} outcome_kind;
-
 typedef struct outcome {
     job *work;
-    outcome_kind kind;
     findings found; /* pass &found.results to the library */
     FILE *embedding_file;
     stored_embedding embedding;
 } outcome;
 
 /* Opens the job's folder for the results. `result` starts from zeros. */
-bool outcome_init(outcome *result, job *work, outcome_kind kind, GError **error);
+bool outcome_init(outcome *result, job *work, GError **error);
 void outcome_clear(outcome *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(outcome, outcome_clear)
 
@@ -31,8 +23,8 @@ bool outcome_begin_clusters(outcome *result, GError **error);
 bool outcome_end_clusters(outcome *result, corregen_status status, GError **error);
 
 /* Each writes the other files, puts them all in place and prints the summary. `settings` are the
- * audit's concrete ones, and only a fit has a `past`. The model may be freed and set to NULL, to
- * make room for the report. */
+ * audit's concrete ones, and only a fit has a `past`, a model file and markers. The model may be
+ * freed and set to NULL, to make room for the report. */
 bool outcome_publish_audit(outcome *result, const corregen_settings *settings, GError **error);
 bool outcome_publish_clusters(outcome *result, corregen_model **model, const history *past,
                               GError **error);

@@ -1,7 +1,5 @@
 #include "output/summary.h"
 
-#include "run/empty_rows.h"
-
 static json_t *views_json(const dataset *input)
 {
     json_t *views = json_array();
@@ -10,8 +8,8 @@ static json_t *views_json(const dataset *input)
         json_array_append_new(views,
                               json_pack("{s:o, s:I, s:I, s:I}", "name", text_json(view->name),
                                         "columns", (json_int_t)view->matrix.columns, "absent_rows",
-                                        (json_int_t)view->absent_rows, "missing_cells",
-                                        (json_int_t)view->missing_cells));
+                                        (json_int_t)view->gaps.absent_rows, "missing_cells",
+                                        (json_int_t)view->gaps.missing_cells));
     }
     return views;
 }
@@ -33,11 +31,13 @@ json_t *job_json(const job *work)
                      lines_json(work->input->readings));
 }
 
-static void add_empty_rows(json_t *summary, const dataset *input, const corregen_settings *settings)
+static void add_gaps(json_t *summary, const dataset *input)
 {
-    for (int32_t v = 0; v < input->view_count; v++)
-        json_object_set_new(json_array_get(json_object_get(summary, "views"), (size_t)v),
-                            "empty_rows", json_integer(count_empty_rows(input, v, settings)));
+    for (int32_t v = 0; v < input->view_count; v++) {
+        json_t *view = json_array_get(json_object_get(summary, "views"), (size_t)v);
+        json_object_set_new(view, "empty_rows", json_integer(input->views[v].gaps.empty_rows));
+        json_object_set_new(view, "coded_cells", json_integer(input->views[v].gaps.coded_cells));
+    }
 }
 
 static void add_clusters(json_t *summary, const findings *found, const corregen_model_info *model)
@@ -143,7 +143,7 @@ static json_t *audit_settings_json(const corregen_settings *settings)
 json_t *summarize_audit(const job *work, const findings *found, const corregen_settings *settings)
 {
     json_t *summary = job_json(work);
-    add_empty_rows(summary, work->input, settings);
+    add_gaps(summary, work->input);
     add_pairs(summary, found);
     json_object_set_new(summary, "settings", audit_settings_json(settings));
     return summary;
@@ -154,7 +154,7 @@ json_t *summarize_clusters(job *work, const findings *found, const corregen_mode
 {
     json_auto_t *summary = job_json(work);
     json_object_set_new(summary, "resumed", json_boolean(work->args->resume));
-    add_empty_rows(summary, work->input, model->settings);
+    add_gaps(summary, work->input);
     add_clusters(summary, found, model);
     if (work->args->like)
         json_object_set_new(summary, "like",

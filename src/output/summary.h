@@ -2,11 +2,9 @@
 #ifndef OUTPUT_SUMMARY_H
 #define OUTPUT_SUMMARY_H
 
-#include "output/json.h"
+#include "files/json.h"
 #include "run/findings.h"
 #include "run/job.h"
-
-#define SUMMARY_FILE "summary.json"
 
 /* The keys that say what was run on what, which evaluation.json shares. */
 json_t *job_json(const job *work);

@@ -2,12 +2,8 @@
 #ifndef OUTPUT_TABLES_H
 #define OUTPUT_TABLES_H
 
-#include "output/folder.h"
+#include "files/folder.h"
 #include "run/findings.h"
-
-#define CLUSTERS_FILE "clusters.csv"
-#define PAIRS_FILE    "pairs.csv"
-#define MARKERS_FILE  "markers.csv"
 
 bool write_clusters(output_folder *folder, const dataset *input, const findings *found,
                     GError **error);

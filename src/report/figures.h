@@ -2,7 +2,7 @@
 #ifndef REPORT_FIGURES_H
 #define REPORT_FIGURES_H
 
-#include "output/json.h"
+#include "files/json.h"
 #include "report/selection.h"
 
 json_t *samples_json(const report_sources *sources, const selection *chosen);

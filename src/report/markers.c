@@ -38,14 +38,15 @@ static double cell(const corregen_matrix *matrix, int64_t row, int64_t column)
 
 /* A letter for each sample on the map, from 'A' to 'Z', or '-' for no value. The scale reaches only
  * as far beyond the two means as they are apart, so that an outlier does not flatten it. */
-static json_t *levels_json(const corregen_matrix *matrix, cluster_marker found,
-                           const selection *chosen)
+static json_t *levels_json(const dataset_view *view, cluster_marker found, const selection *chosen)
 {
     g_autofree double *values = g_new0(double, chosen->mapped);
     double low = INFINITY;
     double high = -INFINITY;
     for (int64_t i = 0; i < chosen->mapped; i++) {
-        values[i] = cell(matrix, chosen->rows[i], found.feature);
+        values[i] = cell(&view->matrix, chosen->rows[i], found.feature);
+        if ((float)values[i] == (float)view->gaps.missing_value)
+            values[i] = NAN;
         low = fmin(low, values[i]);
         high = fmax(high, values[i]);
     }
@@ -91,7 +92,7 @@ json_t *markers_json(const report_sources *sources, const selection *chosen)
                 table_room -= BYTES_PER_MARKER;
                 table_room -= json_is_string(name) ? page_bytes(json_string_value(name)) : 0;
                 level_room -= chosen->mapped + BYTES_PER_MARKER;
-                json_t *levels = level_room >= 0 ? levels_json(&input->matrix, next, chosen) : NULL;
+                json_t *levels = level_room >= 0 ? levels_json(input, next, chosen) : NULL;
                 json_array_append_new(markers, json_pack("[i, i, o, o, o, o, o?]", cluster, view,
                                                          name, number_json(next.effect, 2),
                                                          mean_json(next.mean_inside),

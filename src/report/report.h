@@ -2,10 +2,8 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "output/json.h"
+#include "files/json.h"
 #include "report/sources.h"
-
-#define REPORT_FILE "report.html"
 
 /* What the page shows beyond the summary, of bounded size however large the data. */
 json_t *report_gather(const report_sources *sources, GError **error);

@@ -1,6 +1,6 @@
 #include "report/text.h"
 
-#include "output/json.h"
+#include "files/json.h"
 
 #include <string.h>
 

@@ -96,7 +96,6 @@ pair_counts findings_count_pairs(const findings *found, int32_t view)
         pair_audit pair = findings_pair(found, row, view);
         counts.audited += !isnan(pair.match_probability);
         counts.suspect += pair.match_probability < SUSPECT_BELOW;
-        counts.placeholders += pair.cause == CORREGEN_CAUSE_PLACEHOLDER;
         counts.of_finding[pair.finding]++;
     }
     return counts;

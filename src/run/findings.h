@@ -3,7 +3,7 @@
 #define RUN_FINDINGS_H
 
 #include "input/dataset.h"
-#include "run/library.h"
+#include "support/library.h"
 
 /* A pair whose match probability is below this looks wrong. */
 #define SUSPECT_BELOW 0.5F
@@ -50,7 +50,6 @@ pair_audit findings_pair(const findings *found, int64_t row, int32_t view);
 typedef struct pair_counts {
     int64_t audited;
     int64_t suspect;
-    int64_t placeholders;
     int64_t of_finding[FINDING_KINDS];
 } pair_counts;
 

@@ -1,7 +1,6 @@
 #include "run/job.h"
 
 #include "cli/interrupt.h"
-#include "run/columns.h"
 
 #include <inttypes.h>
 
@@ -44,24 +43,25 @@ static bool check_input(const job *work, GError **error)
 bool job_read(job *work, char *const *views, const corregen_model *model, GError **error)
 {
     console_status(&work->out, "reading");
-    work->input = dataset_load((const char *const *)views, &work->args->input, error);
+    work->input = dataset_load((const char *const *)views, &work->args->input,
+                               corregen_model_names(model), error);
     return work->input && check_input(work, error) &&
-           (!model || columns_align(work->input, model, error)) &&
            library_ok(corregen_data_create(work->input->matrices, work->input->view_count, NULL,
                                            &work->data),
                       error);
 }
 
-bool job_open_folder(job *work, const char *const *names, GError **error)
+bool job_open_folder(job *work, GError **error)
 {
     const arguments *args = work->args;
-    work->folder = folder_open(args->out, names, error);
+    work->folder = folder_open(args->out, result_files(args->command), error);
     if (!work->folder)
         return false;
     for (char **file = args->files; *file; file++)
         if (!folder_spares(work->folder, *file, error))
             return false;
-    return !args->input.labels || folder_spares(work->folder, args->input.labels, error);
+    return (!args->input.labels || folder_spares(work->folder, args->input.labels, error)) &&
+           results_check_folder(args->out, args->command, error);
 }
 
 static corregen_status show_or_stop(void *bar, const char *stage, double done)
@@ -83,15 +83,8 @@ void job_announce(job *work)
     const dataset *input = work->input;
     for (guint i = 0; i < input->readings->len; i++)
         console_note(&work->out, "%s", (const char *)input->readings->pdata[i]);
-    for (guint i = 0; i < input->warnings->len; i++)
-        console_warn(&work->out, "%s", (const char *)input->warnings->pdata[i]);
-
-    corregen_system system = CORREGEN_INIT(system);
-    if (corregen_system_describe(&system) == CORREGEN_OK && system.better_blas_core)
-        console_warn(&work->out,
-                     "OpenBLAS is using its slow %s kernels on this CPU; for full speed, set "
-                     "OPENBLAS_CORETYPE=%s in the environment",
-                     system.blas_core, system.better_blas_core);
+    corregen_review_system(WARNINGS_INTO(input->warnings));
+    console_warn_all(&work->out, input->warnings);
 }
 
 void job_start_writing(job *work)

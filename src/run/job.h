@@ -3,8 +3,8 @@
 #define RUN_JOB_H
 
 #include "cli/progress_bar.h"
+#include "files/folder.h"
 #include "input/dataset.h"
-#include "output/folder.h"
 #include "run/request.h"
 
 typedef struct job {
@@ -21,10 +21,9 @@ typedef struct job {
 /* The steps come in this order, each followed by the command's own checks. So a wrong command line
  * reads no file, and a refusal is the only line printed. `work` starts from zeros. */
 bool job_init(job *work, const arguments *args, GError **error);
-/* The views get the columns of `model`, unless that is NULL. */
+/* The views and their columns become those of `model`, unless that is NULL. */
 bool job_read(job *work, char *const *views, const corregen_model *model, GError **error);
-/* `names` are the files that will be written, and end in NULL. */
-bool job_open_folder(job *work, const char *const *names, GError **error);
+bool job_open_folder(job *work, GError **error);
 /* From here on, the library's long calls show their progress and stop on an interrupt. */
 void job_watch(job *work);
 /* Says how each file was read, and prints the warnings known so far. */

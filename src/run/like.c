@@ -1,14 +1,13 @@
 #include "run/like.h"
 
-#include "run/columns.h"
-
 static bool predict_with(const corregen_model *model, const job *work, int32_t *cluster,
                          GError **error)
 {
-    g_autoptr(dataset) input = dataset_borrow_views(work->input);
+    g_autoptr(dataset) input =
+        dataset_borrow_views(work->input, corregen_model_names(model), error);
     g_autoptr(corregen_data) data = NULL;
     corregen_results results = {.size = sizeof results, .cluster = cluster};
-    return columns_align(input, model, error) &&
+    return input &&
            library_ok(corregen_data_create(input->matrices, input->view_count, NULL, &data),
                       error) &&
            library_ok(corregen_model_predict(model, data, work->asked.settings, &results), error);
@@ -27,18 +26,15 @@ int32_t *like_predict(const job *work, GError **error)
     return NULL;
 }
 
-bool like_renumber(const int32_t *earlier, corregen_model *model, findings *found, GError **error)
+bool like_renumber(job *work, const int32_t *earlier, corregen_model *model, findings *found,
+                   GError **error)
 {
     int32_t *cluster = found->results.cluster;
     if (!library_ok(corregen_model_renumber(model, earlier, cluster, found->rows), error))
         return false;
-    int64_t compared = 0;
-    int64_t agreeing = 0;
-    for (int64_t row = 0; row < found->rows; row++)
-        if (cluster[row] >= 0 && earlier[row] >= 0) {
-            compared++;
-            agreeing += cluster[row] == earlier[row];
-        }
-    found->like_agreement = (double)agreeing / (double)MAX(compared, 1);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    corregen_review_numbers(earlier, cluster, found->rows, WARNINGS_INTO(warnings),
+                            &found->like_agreement);
+    console_warn_all(&work->out, warnings);
     return true;
 }

@@ -10,6 +10,7 @@
 int32_t *like_predict(const job *work, GError **error);
 
 /* Renumbers the clusters in the model and in the findings. */
-bool like_renumber(const int32_t *earlier, corregen_model *model, findings *found, GError **error);
+bool like_renumber(job *work, const int32_t *earlier, corregen_model *model, findings *found,
+                   GError **error);
 
 #endif

@@ -3,7 +3,7 @@
 #define RUN_NOISE_H
 
 #include "input/dataset.h"
-#include "run/library.h"
+#include "support/library.h"
 
 typedef struct noise_level {
     double mismatch; /* the share of each later view's rows that are permuted */

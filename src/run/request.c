@@ -4,20 +4,6 @@
 
 #include <string.h>
 
-corregen_setting setting_at(int32_t index)
-{
-    corregen_setting setting = CORREGEN_INIT(setting);
-    corregen_setting_describe(index, &setting);
-    return setting;
-}
-
-double setting_number(const corregen_settings *settings, const char *key)
-{
-    double value = 0;
-    corregen_settings_get_number(settings, key, &value);
-    return value;
-}
-
 bool setting_is_about_the_machine(const char *key)
 {
     return g_strv_contains((const char *[]){"threads", "kernels", "blas_threads", NULL}, key);
@@ -26,7 +12,8 @@ bool setting_is_about_the_machine(const char *key)
 bool setting_is_read_by_audit(const char *key)
 {
     static const char *const keys[] = {
-        "seed", "preprocess", "empty_rows", "placeholders", "shared_space", "reference_rows", NULL};
+        "seed",         "preprocess",   "missing_value",  "empty_rows",
+        "placeholders", "shared_space", "reference_rows", NULL};
     return setting_is_about_the_machine(key) || g_strv_contains(keys, key);
 }
 

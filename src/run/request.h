@@ -3,7 +3,7 @@
 #define RUN_REQUEST_H
 
 #include "cli/arguments.h"
-#include "run/library.h"
+#include "support/library.h"
 
 typedef struct request {
     corregen_settings *settings;
@@ -21,11 +21,5 @@ bool request_leaves_to_auto(const request *asked, const char *key);
 /* Whether a setting says how to compute rather than what, so that a saved run does not fix it. */
 bool setting_is_about_the_machine(const char *key);
 bool setting_is_read_by_audit(const char *key);
-
-/* The setting at `index`, from 0 to corregen_setting_count() - 1. */
-corregen_setting setting_at(int32_t index);
-
-/* Of a numeric setting that exists. */
-double setting_number(const corregen_settings *settings, const char *key);
 
 #endif

@@ -1,7 +1,7 @@
 #include "run/trial.h"
 
-#include "output/caveats.h"
-#include "output/json.h"
+#include "files/json.h"
+#include "run/caveats.h"
 #include "run/findings.h"
 #include "run/training.h"
 
@@ -103,7 +103,8 @@ bool trial_run(trial *run, job *work, GError **error)
                      "at mismatch %g, the estimated rate is unreliable: the views say too little "
                      "about each other",
                      run->level.mismatch);
-    warn_about_empty_rows(work, corregen_trainer_settings(trainer));
+    if (!warn_of_caveats(work, corregen_trainer_settings(trainer), NULL, NULL, error))
+        return false;
     run->settings = settings_json(corregen_trainer_settings(trainer));
     return true;
 }

@@ -44,6 +44,16 @@ def test_gmm_gives_the_stray_row_the_least_weight():
     assert numbers("ACC #", output)[0] > 90
 
 
+def test_tables_are_joined_reviewed_and_found_by_name():
+    *warnings, last = example("tables").splitlines()
+    assert [line.split(":")[0] for line in warnings] == [
+        "lacking_ids",
+        "missing_cells",
+        "unaudited",
+    ]
+    assert last == "view 0 is now table 1"
+
+
 def test_the_readme_quotes_the_example():
     readme = (ROOT / "README.md").read_text()
     blocks = re.findall(r"^```\w*\n(.*?)^```", readme, re.DOTALL | re.MULTILINE)

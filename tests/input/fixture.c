@@ -1,6 +1,7 @@
 #include "input/fixture.h"
 
 #include <glib/gstdio.h>
+#include <math.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -58,7 +59,7 @@ void copy_file(const char *source, const char *target)
     write_bytes(target, bytes, size);
 }
 
-dataset *load(const char *command, GError **error)
+dataset *load_as_fitted(const char *command, const corregen_names *fitted, GError **error)
 {
     g_auto(input_options) options = {0};
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -66,7 +67,12 @@ dataset *load(const char *command, GError **error)
     g_autofree char *line = g_strconcat("corregen ", command, NULL);
     g_auto(GStrv) words = g_strsplit(line, " ", -1);
     ck_assert(g_option_context_parse_strv(context, &words, NULL));
-    return dataset_load((const char *const *)words + 1, &options, error);
+    return dataset_load((const char *const *)words + 1, &options, fitted, error);
+}
+
+dataset *load(const char *command, GError **error)
+{
+    return load_as_fitted(command, NULL, error);
 }
 
 static double value_at(const corregen_matrix *matrix, int64_t row, int64_t column)
@@ -90,7 +96,10 @@ static void append_sample(GString *text, const dataset *data, int64_t row)
     for (int v = 0; v < data->view_count; v++) {
         const corregen_matrix *matrix = data->matrices[v];
         ck_assert_int_eq(matrix->rows, data->rows);
-        bool is_absent = matrix->present && !matrix->present[row];
+        bool is_absent = true;
+        for (int64_t column = 0; column < matrix->columns; column++)
+            is_absent = is_absent && isnan(value_at(matrix, row, column));
+        is_absent = is_absent || (matrix->present && !matrix->present[row]);
         g_string_append_printf(text, "%s%s", v ? " |" : "", is_absent ? " -" : "");
         for (int64_t column = 0; !is_absent && column < matrix->columns; column++)
             g_string_append_printf(text, " %.12g", value_at(matrix, row, column));

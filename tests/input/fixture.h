@@ -20,6 +20,7 @@ void copy_file(const char *source, const char *target);
 
 /* `command` is the files and the input options, as typed. */
 dataset *load(const char *command, GError **error);
+dataset *load_as_fitted(const char *command, const corregen_names *fitted, GError **error);
 
 /* `expected` lists the samples as "id: view 0 | view 1 = class; ...", with - for what is absent.
  * One reading must contain `said`; if that starts with "warning: " a warning must, and otherwise

@@ -8,8 +8,11 @@ $(INPUT_TEST_OBJECTS): $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(TEST_CFLAGS) $(TOOL_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
+$(BUILD)/obj/tests/input/test_columns.o: TEST_CFLAGS += -Ilib
+
 $(INPUT_SUITES): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/tests/input/fixture.o \
-                 $(BUILD)/obj/tests/support/runner.o $(INPUT_SOURCES:%.c=$(BUILD)/obj/%.o)
+                 $(BUILD)/obj/tests/support/runner.o $(INPUT_SOURCES:%.c=$(BUILD)/obj/%.o) \
+                 $(BUILD)/libcorregen.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) $(TOOL_LDLIBS) -o $@
 
@@ -26,7 +29,7 @@ PACKAGES += clang libclang-rt-dev python3-scipy
 endif
 
 $(INPUT_FUZZERS:%=$(INPUT_FUZZ)/%): $(INPUT_FUZZ)/%: tests/input/fuzz/%.c tests/input/fuzz/harness.c \
-                                                     $(INPUT_SOURCES)
+                                                     $(INPUT_SOURCES) $(BUILD)/libcorregen.a
 	@mkdir -p $(@D)
 	clang $(filter-out -MMD -MP,$(BASE_CFLAGS)) $(TOOL_CFLAGS) -Itests -O1 -g \
 	    -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $^ $(TOOL_LDLIBS) -o $@

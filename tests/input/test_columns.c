@@ -1,5 +1,22 @@
 /* The names of a view's columns, and picking columns after loading. */
 #include "input/fixture.h"
+#include "tables/names.h"
+
+static cg_arena arena;
+
+/* As a model has them. Each view's names have spaces between them. */
+static corregen_names fitted(const char *first, const char *second)
+{
+    ck_assert_int_eq(cg_arena_init(&arena, NULL), CORREGEN_OK);
+    corregen_names names = {&arena, "model", .views = second ? 2 : 1};
+    for (int view = 0; view < names.views; view++) {
+        g_auto(GStrv) features = g_strsplit(view == 0 ? first : second, " ", -1);
+        names.columns[view] = g_strv_length(features);
+        ck_assert_int_eq(cg_names_set_features(&names, view, (const char *const *)features),
+                         CORREGEN_OK);
+    }
+    return names;
+}
 
 START_TEST(test_header_names_the_features)
 {
@@ -26,26 +43,23 @@ START_TEST(test_dense_columns_are_picked)
 {
     write_text("a", "id,x,v,z\np,1,NA,3\nq,NA,5,NA\nr,7,8,NA\n");
     write_text("b", "id,w\ns,9\nr,6\n");
-    g_autoptr(dataset) data = load("a b", NULL);
-    ck_assert_int_eq(data->views[0].missing_cells, 4);
-    ck_assert(dataset_select_columns(data, 0, (int64_t[]){2, 0}, 2, NULL));
+    const corregen_names names = fitted("z x", "w");
+    g_autoptr(dataset) data = load_as_fitted("a b", &names, NULL);
     assert_samples(data, "p: 3 1 | -; q: - | -; r: nan 7 | 6; s: - | 9");
     assert_features(data, "z x | w");
-    ck_assert_int_eq(data->views[0].absent_rows, 2);
-    ck_assert_int_eq(data->views[0].missing_cells, 1);
+    ck_assert_int_eq(data->views[0].gaps.absent_rows, 2);
+    ck_assert_int_eq(data->views[0].gaps.missing_cells, 1);
     ck_assert_int_ne(data->matrices[0]->missing_cells, 0);
 }
 END_TEST
 
 START_TEST(test_sparse_columns_are_picked)
 {
-    write_text("a", "%%MatrixMarket matrix coordinate real general\n2 4 4\n"
-                    "1 1 1\n1 2 2\n1 4 4\n2 3 7\n");
-    g_autoptr(dataset) data = load("a", NULL);
-    ck_assert(dataset_select_columns(data, 0, (int64_t[]){3, 2, 0}, 3, NULL));
-    assert_samples(data, "0: 4 0 1; 1: 0 7 0");
+    const corregen_names names = fitted("NKG7 LYZ CD3E", NULL);
+    g_autoptr(dataset) data = load_as_fitted("files/csr.h5ad", &names, NULL);
+    assert_samples(data, "AAAC-1: 0 2 1; AAAG-1: 4 3 0; AAAT-1: 0 0 5");
     ck_assert_int_eq(data->matrices[0]->kind, CORREGEN_CSR);
-    ck_assert_mem_eq(data->matrices[0]->column_indices, ((int32_t[]){0, 2, 1}),
+    ck_assert_mem_eq(data->matrices[0]->column_indices, ((int32_t[]){1, 2, 0}),
                      3 * sizeof(int32_t));
 }
 END_TEST
@@ -53,21 +67,20 @@ END_TEST
 START_TEST(test_borrowed_views_leave_the_lender_alone)
 {
     g_autoptr(dataset) data = load("files/csr.h5ad --layer X --obsm adt", NULL);
-    g_autoptr(dataset) copy = dataset_borrow_views(data);
-    for (int32_t v = 0; v < 2; v++)
-        ck_assert(dataset_select_columns(copy, v, (int64_t[]){1, 0}, 2, NULL));
-    assert_samples(copy, "0: 0 1 | 20 10; 1: 0 0 | 0 30; 2: 6 5 | 60 50");
+    const corregen_names names = fitted("MS4A1 CD3E", "a b");
+    g_autoptr(dataset) copy = dataset_borrow_views(data, &names, NULL);
+    assert_samples(copy, "0: 0 1 | 10 20; 1: 0 0 | 30 0; 2: 6 5 | 50 60");
     assert_samples(data, RNA_AND_PROTEIN);
 }
 END_TEST
 
 START_TEST(test_columns_in_order_are_not_copied)
 {
-    write_text("a", "1.5,2.5\n");
+    write_text("a", "x,v\n1.5,2.5\n");
     g_autoptr(dataset) data = load("a", NULL);
-    const void *values = data->matrices[0]->values;
-    ck_assert(dataset_select_columns(data, 0, (int64_t[]){0, 1}, 2, NULL));
-    ck_assert_ptr_eq(data->matrices[0]->values, values);
+    const corregen_names names = fitted("x v", NULL);
+    g_autoptr(dataset) copy = dataset_borrow_views(data, &names, NULL);
+    ck_assert_ptr_eq(copy->matrices[0]->values, data->matrices[0]->values);
 }
 END_TEST
 

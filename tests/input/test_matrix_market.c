@@ -32,7 +32,7 @@ static const text_case examples[] = {
     {"a", {GENERAL "2 2 1\n1 0 1\n"}, NULL, "line 3: \"0\" is not a whole number from 1"},
     {"a", {GENERAL "2 2 1\n1 1 1,5\n"}, NULL, "line 3: \"1,5\" is not a number"},
     {"a", {GENERAL "2 2 1\n1 1\n"}, NULL, "line 3 should hold 3 numbers"},
-    {"a", {GENERAL "2 2 1\n2 2 inf\n"}, NULL, "row 1, column 1 (from 0) is infinite"},
+    {"a", {GENERAL "2 2 1\n2 2 inf\n"}, NULL, "row 1, column 1 is infinite"},
     {"a --labels b",
      {"4\n", DENSE("integer general") "1 1\n9007199254740993\n"},
      NULL,

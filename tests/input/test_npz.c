@@ -1,5 +1,6 @@
 /* .npz files that NumPy and SciPy wrote. */
 #include "input/fixture.h"
+#include "input/table/cells.h"
 
 #define NUMBERED "0: 1 0 2 0; 1: 0 0 3 4; 2: 5 6 0 0"
 
@@ -57,6 +58,15 @@ START_TEST(test_sparse_form)
 }
 END_TEST
 
+START_TEST(test_repeated_truths_are_one)
+{
+    g_autoptr(dataset) data = load("files/dup_bool.npz", NULL);
+    ck_assert_int_eq(data->matrices[0]->row_starts[data->rows], 2 * data->rows);
+    for (int64_t i = 0; i < 2 * data->rows; i++)
+        ck_assert_double_eq(value_at(data->matrices[0]->type, data->matrices[0]->values, i), 1);
+}
+END_TEST
+
 START_TEST(test_cuts)
 {
     assert_cuts_refused("files/plain.npz", "cut.npz");
@@ -90,6 +100,7 @@ Suite *test_suite(void)
     TCase *files = add_file_case(suite, "files");
     tcase_add_loop_test(files, test_reading, 0, COUNT_OF(readings));
     tcase_add_loop_test(files, test_sparse_form, 0, COUNT_OF(sparse_forms));
+    tcase_add_test(files, test_repeated_truths_are_one);
     tcase_add_test(files, test_cuts);
     tcase_add_test(files, test_changed_number);
     tcase_add_test(files, test_other_zip_archive);

@@ -15,7 +15,7 @@ PACKAGE_SOURCES := $(wildcard src/python/*.* src/python/corregen/*.* include/* l
 $(PYTHON_BUILD)/venv.done: tests/python/python.mk
 	$(PYTHON) -m venv --clear --system-site-packages --without-pip $(PYTHON_BUILD)/venv
 	$(PIP_INSTALL) hatchling scipy-openblas32
-	$(PIP_INSTALL) --no-deps mudata==0.2.3
+	$(PIP_INSTALL) --no-deps mudata==0.2.3 pyarrow==17.0.0 polars==1.12.0
 	touch $@
 
 $(PYTHON_BUILD)/dist.done: $(PYTHON_BUILD)/venv.done $(PACKAGE_SOURCES)

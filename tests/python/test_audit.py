@@ -170,10 +170,10 @@ def test_the_auditor_finds_views_and_columns_by_name(views):
     auditor, turned = report.auditor, a.iloc[:, ::-1]
     assert_array_equal(auditor.audit({"b": b, "a": turned}).partner, report.partner)
     assert_array_equal(auditor.score(b, turned, ("b", "a")), auditor.score(*views[::-1], (1, 0)))
-    with pytest.warns(corregen.CorreGenWarning, match="left out.*: 1"):
+    with pytest.warns(corregen.CorreGenWarning, match="does not know the column .more"):
         assert_array_equal(auditor.score(a.assign(more=1.0), b), auditor.score(*views))
-    with pytest.raises(ValueError, match="lacks the column 'a3'"):
-        auditor.audit([a.rename(columns={"a3": "x"}), b])
+    with pytest.raises(ValueError, match="lacks the column .a3"):
+        auditor.audit([a.drop(columns="a3"), b])
     with pytest.raises(ValueError, match="no view 'c'"):
         auditor.score(a, b, ("a", "c"))
 

@@ -140,13 +140,13 @@ def test_columns_go_by_their_names(sample, model):
     a, b = frames(sample.views)
     expected = model.transform([a, b])
     assert_array_equal(model.transform([a.iloc[:, ::-1], b]), expected)
-    with pytest.warns(CorreGenWarning, match="view 1: columns left out.*: 1"):
+    with pytest.warns(CorreGenWarning, match="view 1: the model does not know the column .more"):
         assert_array_equal(model.transform([a, b.assign(more=1.0)]), expected)
-    with pytest.warns(CorreGenWarning, match="view 0: columns with new names.*: 1"):
+    with pytest.warns(CorreGenWarning, match="view 0: the column .x. is taken as the model.s .a3"):
         assert_array_equal(model.transform([a.rename(columns={"a3": "x"}), b]), expected)
     with pytest.raises(ValueError, match="a3"):
         model.predict([a.drop(columns="a3"), b])
-    with pytest.raises(ValueError, match="trained on 2 views, but 3"):
+    with pytest.raises(ValueError, match="fitted on 2 views, but 3"):
         model.predict([a, b, b])
 
 
@@ -154,7 +154,7 @@ def test_views_go_by_their_names(sample):
     a, b = sample.views
     model = quick().fit({"a": a, "b": b})
     assert_array_equal(model.transform({"b": b, "a": a}), model.transform([a, b]))
-    with pytest.raises(ValueError, match=r"were \['a', 'b'\] at the fit"):
+    with pytest.raises(ValueError, match="in another order than at the fit"):
         model.transform({"b": b, "c": a})
 
 

@@ -7,10 +7,12 @@ import anndata
 import matplotlib
 import mudata
 import numpy as np
+import pytest
 import torch
 from samples import BUILD, TOP, frames
 
 
+@pytest.mark.filterwarnings("ignore:the data of the fit does not support [24] clusters")
 def test_the_manual(sample, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     matplotlib.use("agg")
@@ -29,6 +31,7 @@ def test_the_manual(sample, tmp_path, monkeypatch):
         for code in re.findall(r"```python\n(.*?)```", (TOP / page).read_text(), re.DOTALL):
             exec(code, names)
     assert len(set(names["clusters"])) == 3
+    assert names["search"].best_params_ == {"corregen__n_clusters": 3}
     assert names["mdata"].obs["corregen"].nunique() == 3
     assert names["caption_tower"].weight.grad.abs().sum() > 0
 

@@ -3,6 +3,7 @@
 import copy
 import math
 import re
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from samples import TOP, run_python
 from torch import nn
 from torch.nn.functional import cross_entropy, normalize
 from torch.testing import assert_close
+from torch.utils.checkpoint import checkpoint
 
 
 def read_vectors(name):
@@ -112,8 +114,6 @@ def test_bad_input_is_named(pairs):
         criterion(queries, keys[:, 1:])
     with pytest.raises(ValueError, match="16 weights"):
         criterion(queries, keys, torch.ones(3))
-    with pytest.raises(ValueError, match="the keys"):
-        criterion(queries, keys * math.nan)
     with pytest.raises(ValueError, match="rho"):
         CorreGenLoss(rho=1)
 
@@ -123,3 +123,40 @@ def test_the_example_beats_info_nce():
     output = run_python(TOP / "examples/two_towers.py", *options, OMP_NUM_THREADS="1")
     info_nce, ours = map(float, re.findall(r"recall@1 (\S+)", output))
     assert ours > info_nce + 0.03
+
+
+@pytest.mark.parametrize("reentrant", [True, False])
+def test_checkpointing_changes_neither_the_count_nor_the_gradient(pairs, reentrant):
+    def gradient(call):
+        criterion = CorreGenLoss(warmup_steps=1)
+        queries, keys = (side.detach().clone().requires_grad_() for side in pairs)
+        (call(criterion, queries, keys) + call(criterion, keys, queries)).backward()
+        assert criterion.steps == 2
+        return queries.grad
+
+    plain = gradient(lambda criterion, *sides: criterion(*sides))
+    assert torch.allclose(gradient(partial(checkpoint, use_reentrant=reentrant)), plain)
+
+
+def test_an_overflow_gives_nan_for_the_scaler_to_skip(pairs):
+    queries, keys = (side.detach().clone() for side in pairs)
+    queries[0, 0] = math.inf
+    criterion = CorreGenLoss(warmup_steps=0)
+    assert criterion.posterior(queries.half(), keys.half()).isnan().all()
+    assert criterion(queries, keys).isnan()
+
+
+@pytest.mark.skipif(not hasattr(torch, "compile"), reason="needs PyTorch 2")
+def test_it_may_be_compiled(pairs):
+    compiled = torch.compile(CorreGenLoss(warmup_steps=1), backend="aot_eager")
+    plain = CorreGenLoss(warmup_steps=1)
+    for _ in range(2):
+        assert torch.allclose(compiled(*pairs), plain(*pairs))
+
+
+def test_at_a_low_temperature_the_target_only_weighs_the_given_pairs():
+    queries = torch.randn(64, 32, generator=torch.Generator().manual_seed(0))
+    keys = torch.cat([queries[:8].roll(1, 0), queries[8:]])
+    target = CorreGenLoss(0.01).posterior(queries, keys)
+    assert torch.equal(target, target.diag().diag())
+    assert target.diag()[:8].max() < 0.1 and target.diag()[8:].min() == 1

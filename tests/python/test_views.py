@@ -111,7 +111,7 @@ def test_frames_are_joined_by_their_index(sample):
     a, b = frames(sample.views)
     assert_array_equal(verdict([a, b.sample(frac=1, random_state=0)]), verdict(sample.views))
 
-    with pytest.warns(CorreGenWarning, match=f"lacks [57] of the {ROWS} ids, such as 'cell"):
+    with pytest.warns(CorreGenWarning, match=f"lacks [57] of the {ROWS} ids, such as .cell"):
         report = corregen.audit([a.iloc[:-5], b.iloc[7:]], n_jobs=1)
     holed = [view.copy() for view in sample.views]
     holed[0][-5:] = holed[1][:7] = np.nan
@@ -133,7 +133,7 @@ def test_missing_cells_are_counted_and_filled(sample):
     with_nans = np.where(holes, np.nan, a)
     verdicts = []
     for view in (with_nans, np.ma.array(a, mask=holes), pd.DataFrame(with_nans).astype("Float64")):
-        with pytest.warns(CorreGenWarning, match="view 0: missing cells.*: 2$"):
+        with pytest.warns(CorreGenWarning, match="view 0: missing cells.*: 2 "):
             verdicts.append(verdict([view, b]))
         assert_array_equal(verdicts[-1], verdicts[0])
     assert list(np.flatnonzero(np.isnan(verdicts[0][:, 1]))) == [20]
@@ -166,8 +166,8 @@ def numbered(frame, start):
         (lambda a, b: [a.values, b.values * 1j], TypeError, "view 1 holds complex"),
         (lambda a, b: [a, b.values.reshape(-1, 4, 5)], ValueError, "samples x features"),
         (lambda a, b: [a, b.assign(b2=np.inf)], ValueError, "view 1.*column 2"),
-        (lambda a, b: [a, b.rename(index=str.upper)], ValueError, "no id.*'cell0'.*'CELL0'"),
-        (lambda a, b: [a, b.rename(index={"cell1": "cell0"})], ValueError, "'cell0' twice"),
+        (lambda a, b: [a, b.rename(index=str.upper)], ValueError, "no id.*cell0.*CELL0"),
+        (lambda a, b: [a, b.rename(index={"cell1": "cell0"})], ValueError, "cell0. twice"),
         (lambda a, b: [numbered(a, 0), numbered(b, 1)], ValueError, "from 0 and view 1 from 1"),
         (lambda a, b: [a, View(b.values, b.index[1:])], ValueError, "300 rows but 299 ids"),
     ],

@@ -213,13 +213,23 @@ static corregen_status add_noise(const scene *s)
                : corregen_noise_corrupt(values, 4, 1, 0.5, 0, &s->memory->allocator, NULL);
 }
 
+static corregen_status join_tables(const scene *s)
+{
+    const corregen_matrix shape = corregen_matrix_of(NULL, 2, 1);
+    const corregen_table first = {sizeof first, &shape, .ids = (const char *[]){"a", "b"}};
+    const corregen_table second = {sizeof second, &shape, .ids = (const char *[]){"c", "a"}};
+    const corregen_table *const tables[] = {&first, &second};
+    MAKE_AND_FREE(join, corregen_join_create, tables, 2, 2, NULL, &s->memory->allocator);
+}
+
 /* Each load follows its save. */
-static stage *const stages[] = {
-    open_data,       choose_settings, fit_at_once,   train,        save_checkpoint, load_checkpoint,
-    finish_training, save_model,      load_model,    predict_rows, recluster_rows,  make_encoder,
-    make_objective,  make_transport,  make_gmm,      run_kmeans,   score_clusters,  score_auc,
-    add_noise,       fit_audit,       judge_rows,    score_rows,   save_audit,      load_audit,
-    find_markers,    find_axes,       find_neighbors};
+static stage *const stages[] = {open_data,       choose_settings, fit_at_once,     train,
+                                save_checkpoint, load_checkpoint, finish_training, save_model,
+                                load_model,      predict_rows,    recluster_rows,  make_encoder,
+                                make_objective,  make_transport,  make_gmm,        run_kmeans,
+                                score_clusters,  score_auc,       add_noise,       fit_audit,
+                                judge_rows,      score_rows,      save_audit,      load_audit,
+                                find_markers,    find_axes,       find_neighbors,  join_tables};
 
 static const struct {
     const char *settings;

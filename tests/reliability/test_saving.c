@@ -88,6 +88,15 @@ START_TEST(a_fifo_and_a_circle_of_links_are_refused)
 }
 END_TEST
 
+START_TEST(a_name_may_be_as_long_as_the_system_allows)
+{
+    char name[251] = "";
+    memset(name, 'm', sizeof name - 1);
+    ASSERT_OK(corregen_model_save_file(model, name));
+    ck_assert_int_gt(status_of(name).st_size, 0);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("saving");
@@ -96,5 +105,6 @@ Suite *test_suite(void)
     tcase_add_test(all, the_mode_is_kept);
     tcase_add_test(all, links_are_followed_and_the_files_own_folder_is_synced);
     tcase_add_test(all, a_fifo_and_a_circle_of_links_are_refused);
+    tcase_add_test(all, a_name_may_be_as_long_as_the_system_allows);
     return suite;
 }

@@ -25,9 +25,12 @@ def with_missing_cells(tmp_path):
 
 def test_missing_cells_are_counted_and_filled(data, with_missing_cells, tmp_path):
     words = [*with_missing_cells, "--labels", data.label_file, "--out", tmp_path]
-    for command in [["fit", "-k", CLASSES, *BRIEF_AUTO], ["predict", tmp_path / "model.corregen"]]:
-        run(*command, *words)
-        record = summary(tmp_path)
+    for command in [
+        ["fit", "-k", CLASSES, *BRIEF_AUTO],
+        ["predict", tmp_path / "fit/model.corregen"],
+    ]:
+        run(*command, *words, "--out", tmp_path / command[0])
+        record = summary(tmp_path / command[0])
         assert [view["missing_cells"] for view in record["views"]] == [ROWS, 0]
         assert any("missing" in line and str(ROWS) in line for line in record["warnings"])
         assert record["scores"]["acc"] > 0.9

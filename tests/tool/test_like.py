@@ -70,7 +70,7 @@ def markers_of(folder, cluster):
 
 
 def test_a_refit_may_replace_the_model_that_it_follows(first, tmp_path):
-    model = shutil.copy(first.out / "model.corregen", tmp_path)
+    model = shutil.copytree(first.out, tmp_path, dirs_exist_ok=True) / "model.corregen"
     run("fit", *first.files, *first.refit, "--like", model, "--out", tmp_path)
     assert np.mean(clusters(tmp_path) == clusters(first.out)) > 0.95
 
@@ -128,7 +128,7 @@ def test_a_model_that_cannot_read_the_data_is_refused(first, tmp_path):
     line = refusal("fit", *narrow, *words, *first.like)
     assert line.startswith(f"corregen: --like {first.like[1]}: ")
     assert "11 columns, but the model's view 0 has 12" in line
-    assert "trained on 2 views" in refusal("fit", *first.files, first.files[0], *words, *first.like)
+    assert "fitted on 2 views" in refusal("fit", *first.files, first.files[0], *words, *first.like)
     assert "view0.csv" in refusal("fit", *first.files, *words, "--like", first.files[0])
     assert not (tmp_path / "out").exists()
 
@@ -136,4 +136,4 @@ def test_a_model_that_cannot_read_the_data_is_refused(first, tmp_path):
 def test_a_model_of_other_clusters_brings_a_warning(first, tmp_path):
     shifted = save_views(tmp_path, [view + 1000 for view in first.views])
     done = run("fit", *shifted, *first.refit, *first.like, "--out", tmp_path)
-    assert "these clusters hardly correspond to those of" in done.stderr
+    assert "these clusters hardly correspond to the earlier model's" in done.stderr

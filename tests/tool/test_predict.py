@@ -30,8 +30,8 @@ def named(data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("named")
     files = save_tables(folder, data.views)
     run("fit", *files, "-k", CLASSES, *small(), "--out", folder)
-    run("predict", folder / "model.corregen", *files, "--out", folder)
-    expected = contents(folder, PREDICTIONS)
+    run("predict", folder / "model.corregen", *files, "--out", folder / "new")
+    expected = contents(folder / "new", PREDICTIONS)
     return SimpleNamespace(model=folder / "model.corregen", files=files, expected=expected)
 
 
@@ -63,7 +63,7 @@ def test_recluster_follows_a_shifted_source(data, fitted, tmp_path):
 def test_predict_refuses_views_of_another_shape(data, fitted, tmp_path):
     words = ["predict", fitted.model, *data.files, "--out", tmp_path]
     assert "9 columns, but the model's view 0 has 12" in refusal(*words, "--views", "1,0")
-    assert "trained on 2 views, but 3" in refusal(*words, data.files[0])
+    assert "fitted on 2 views, but 3" in refusal(*words, data.files[0])
 
 
 def test_predict_refuses_what_is_no_model(data, tmp_path):

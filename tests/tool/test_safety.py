@@ -5,6 +5,7 @@ import resource
 import shutil
 import signal
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -216,6 +217,15 @@ def test_a_limit_on_the_address_space_gives_a_result_or_a_message(data, tmp_path
     assert process.returncode == 0 or (megabytes < 400 and "out of memory" in errors), errors
 
 
+@pytest.mark.skipif(b"__asan_init" in Path(TOOL).read_bytes(), reason="ASan maps terabytes")
+def test_files_too_large_for_the_memory_give_a_message(tmp_path):
+    (tmp_path / "a.csv").write_text("".join(f"sample{i},{i}.5\n" for i in range(1_500_000)))
+    for megabytes in range(140, 300, 20):
+        limit = partial(resource.setrlimit, resource.RLIMIT_AS, (megabytes << 20,) * 2)
+        words = ["audit", *[tmp_path / "a.csv"] * 2, "--out", tmp_path / "out"]
+        assert "out of memory" in run(*words, status=1, preexec_fn=limit).stderr
+
+
 def test_two_runs_cannot_share_a_folder(data, tmp_path):
     words = [*data.fit, *ENDLESS, "--out", tmp_path]
     first = start_training(*words)
@@ -223,3 +233,24 @@ def test_two_runs_cannot_share_a_folder(data, tmp_path):
         assert "another run is writing" in refusal(*words)
     finally:
         kill(first)
+
+
+def test_a_folder_never_mixes_the_results_of_two_commands(data, earlier):
+    before = contents(earlier)
+    for words in (["audit"], ["predict", earlier / "model.corregen"]):
+        assert "holds the results of fit" in refusal(*words, *data.files, "--out", earlier)
+    assert contents(earlier) == before
+
+
+@pytest.mark.parametrize("name", ["markers.csv", "summary.json"])
+def test_a_file_that_no_run_wrote_is_never_replaced(data, tmp_path, name):
+    run("audit", *data.files, "--out", tmp_path)
+    (tmp_path / name).write_text("my own")
+    before = contents(tmp_path)
+    assert "no recorded run wrote" in refusal(*data.fit, "--out", tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_all_cores_count_where_openmp_is_loaded():
+    environment = {"LD_PRELOAD": "libgomp.so.1", "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    assert run("--version", env=environment).stdout == run("--version", env={}).stdout

@@ -127,12 +127,18 @@ bool join_by_place(join *self, GError **error)
     return true;
 }
 
+bool join_can_follow(const table *anchor, const table *part, GError **error)
+{
+    placement unused;
+    return find_placement(part, anchor->matrix.rows, &unused) || refuse_counts(anchor, part, error);
+}
+
 bool join_follow(join *self, const table *anchor, table *part, GError **error)
 {
     placement how;
-    if (!find_placement(part, anchor->matrix.rows, &how))
-        return refuse_counts(anchor, part, error);
-    return place(self, part, anchor->matrix.rows, how, error);
+    return find_placement(part, anchor->matrix.rows, &how)
+               ? place(self, part, anchor->matrix.rows, how, error)
+               : refuse_counts(anchor, part, error);
 }
 
 void join_report_blank_rows(join *self, const table *part)

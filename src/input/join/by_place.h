@@ -6,6 +6,8 @@
 
 bool join_by_place(join *self, GError **error);
 
+bool join_can_follow(const table *anchor, const table *part, GError **error);
+
 /* Gives a table without ids the samples of `anchor`, which are the first of the join. */
 bool join_follow(join *self, const table *anchor, table *part, GError **error);
 

@@ -48,10 +48,46 @@ static bool share_most(name_list one, name_list other)
     return count_shared(one, other, enough) == enough;
 }
 
-bool headers_agree(const table *one, const table *other)
+bool may_have_samples_in_columns(const table *one, const table *other)
 {
     return one->id_heading && one->features && other->id_heading && other->features &&
-           share_most(header_of(one), header_of(other));
+           share_most(header_of(one), header_of(other)) && !share_most(ids_of(one), ids_of(other));
+}
+
+/* The ids without a part that all have at one end, such as "_liver" or "liver_". */
+static GStrv without_common_part(name_list ids)
+{
+    const char *first = ids.names[0];
+    size_t length = strlen(first);
+    size_t prefix = length;
+    size_t suffix = length;
+    for (int64_t i = 1; i < ids.count; i++) {
+        while (strncmp(ids.names[i], first, prefix) != 0)
+            prefix--;
+        while (!g_str_has_suffix(ids.names[i], first + length - suffix))
+            suffix--;
+    }
+    while (prefix > 0 && !g_ascii_ispunct(first[prefix - 1]))
+        prefix--;
+    while (suffix > 0 && (first[length - suffix] & 0xc0) == 0x80)
+        suffix--; /* keeps whole UTF-8 letters */
+    GStrv cores = g_new0(char *, ids.count + 1);
+    for (int64_t i = 0; i < ids.count; i++) {
+        size_t end = MAX(strlen(ids.names[i]) - suffix, prefix);
+        cores[i] = g_strndup(ids.names[i] + prefix, end - prefix);
+    }
+    return cores;
+}
+
+/* Two tables that measure the same genes also share their headers. */
+static bool rows_may_be_samples(const table *one, const table *other)
+{
+    if (name_means_ids(one->id_heading) || one->matrix.rows == other->matrix.rows)
+        return true;
+    g_auto(GStrv) cores = without_common_part(ids_of(one));
+    g_auto(GStrv) other_cores = without_common_part(ids_of(other));
+    return share_most((name_list){(const char *const *)cores, one->matrix.rows},
+                      (name_list){(const char *const *)other_cores, other->matrix.rows});
 }
 
 static bool may_transpose(const table *view)
@@ -118,6 +154,8 @@ bool orient_views(table *const *views, int count, GPtrArray *warnings, GError **
         if (!plan(named, named_count, transposes))
             return true;
     }
+    if (!memchr(transposes, false, (size_t)named_count) && rows_may_be_samples(named[0], named[1]))
+        return true;
     for (int v = 0; v < named_count; v++)
         if (transposes[v] && !transpose(named[v], warnings, error))
             return false;

@@ -63,12 +63,56 @@ bool hdf5_is_group(handle object)
     return H5Iget_type(object) == H5I_GROUP;
 }
 
+static herr_t look_for_version(unsigned depth, const H5E_error2_t *fault, void *found)
+{
+    (void)depth;
+    *(bool *)found |= fault->desc && strstr(fault->desc, "bad") && strstr(fault->desc, "version");
+    return 0;
+}
+
+/* Right after the call that failed. */
+static bool failed_on_newer_version(void)
+{
+    bool found = false;
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_DOWNWARD, look_for_version, &found);
+    return found;
+}
+
+/* NULL unless the member is a link into another file. Free with g_free. */
+static char *linked_file(handle group, const char *path)
+{
+    H5L_info_t link;
+    if (H5Lget_info(group, path, &link, H5P_DEFAULT) < 0 || link.type != H5L_TYPE_EXTERNAL)
+        return NULL;
+    g_autofree void *value = g_malloc0(link.u.val_size + 1);
+    const char *file = "";
+    if (H5Lget_val(group, path, value, link.u.val_size, H5P_DEFAULT) >= 0)
+        H5Lunpack_elink_val(value, link.u.val_size, NULL, &file, NULL);
+    return g_strdup(file);
+}
+
+static bool explain_member(handle group, const char *path, GError **error)
+{
+    if (failed_on_newer_version())
+        return FAIL(
+            error,
+            "%s was written by a newer HDF5 than %d.%d, which this tool has; write the file "
+            "again without libver=\"latest\"",
+            path, H5_VERS_MAJOR, H5_VERS_MINOR);
+    g_autofree char *file = linked_file(group, path);
+    if (file)
+        return FAIL(error,
+                    "%s is an external link into %.200s, where it cannot be found; put that file "
+                    "beside this one",
+                    path, file);
+    return FAIL(error, "%s is %s", path, hdf5_has(group, path) ? "damaged" : "missing");
+}
+
 handle hdf5_member(handle group, const char *path, GError **error)
 {
     handle member = H5Oopen(group, path, H5P_DEFAULT);
     if (member < 0)
-        error_set(error, TOOL_ERROR_FAILED, "%s is %s", path,
-                  hdf5_has(group, path) ? "damaged" : "missing");
+        explain_member(group, path, error);
     return member;
 }
 
@@ -125,6 +169,7 @@ GStrv hdf5_take_texts(handle type, handle space, void *values, int64_t count)
 {
     bool is_sequence = is_character_sequence(type);
     bool is_variable = H5Tis_variable_str(type) > 0;
+    bool is_padded = !is_sequence && !is_variable && H5Tget_strpad(type) == H5T_STR_SPACEPAD;
     size_t size = H5Tget_size(type);
     GStrv texts = g_new0(char *, count + 1);
     for (int64_t i = 0; i < count; i++) {
@@ -136,6 +181,8 @@ GStrv hdf5_take_texts(handle type, handle space, void *values, int64_t count)
             texts[i] = g_strndup((char *)values + (size_t)i * size, size);
         if (!texts[i])
             texts[i] = g_strdup("");
+        if (is_padded)
+            g_strchomp(texts[i]);
     }
     if (count > 0 && (is_sequence || is_variable))
         H5Dvlen_reclaim(type, space, H5P_DEFAULT, values);

@@ -39,6 +39,14 @@ static void explain_failed_read(handle dataset, GError **error)
 
 void *hdf5_read(handle dataset, handle type, int64_t *count, GError **error)
 {
+    /* HDF5 would give zeros in silence for each part that it cannot find. */
+    g_auto(handle) creation = H5Dget_create_plist(dataset);
+    if (H5Pget_layout(creation) == H5D_VIRTUAL) {
+        error_set(error, TOOL_ERROR_FAILED,
+                  "it is a virtual dataset, whose values lie in other files; read the file and "
+                  "write it again");
+        return NULL;
+    }
     g_auto(handle) space = H5Dget_space(dataset);
     *count = H5Sget_simple_extent_npoints(space);
     double bytes = (double)*count * (double)hdf5_stored_type(dataset).size;

@@ -39,6 +39,18 @@ void reader_warn(reader *self, const char *format, ...)
     g_ptr_array_add(self->warnings, one_line(warning));
 }
 
+bool reader_skips_next_view(const reader *self)
+{
+    guint64 next = 0;
+    for (guint i = 0; i < self->tables->len; i++)
+        next += table_is_view(self->tables->pdata[i]);
+    g_auto(GStrv) numbers = g_strsplit(self->options->views ? self->options->views : "", ",", -1);
+    for (char **number = numbers; *number; number++)
+        if (g_ascii_string_to_unsigned(g_strstrip(*number), 10, next, next, NULL, NULL))
+            return false;
+    return *numbers != NULL;
+}
+
 void reader_mark_found(reader *self, const char *option, const char *value)
 {
     g_hash_table_add(self->found, g_strjoin(" ", option, value, NULL));

@@ -27,6 +27,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(reader, reader_clear)
 table *reader_add_table(reader *self, const char *part, const char *format);
 void reader_warn(reader *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Whether --views leaves out the view that would be added next. */
+bool reader_skips_next_view(const reader *self);
+
 void reader_mark_found(reader *self, const char *option, const char *value);
 bool reader_has_found(const reader *self, const char *option, const char *value);
 

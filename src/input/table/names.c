@@ -1,5 +1,6 @@
 #include "input/table/names.h"
 
+#include <corregen.h>
 #include <glib.h>
 #include <string.h>
 
@@ -27,25 +28,12 @@ bool name_suggests_labels(const char *name)
 
 bool name_means_ids(const char *name)
 {
-    return name_is_among(name, "id ids sample_id sampleid sample.id");
-}
-
-bool name_means_names(const char *name)
-{
-    return name_is_among(name, "name sample sample_name");
+    return corregen_find_id_column((const char *[]){"", name}, 2, true) == 1;
 }
 
 bool name_suggests_ids(const char *name)
 {
-    size_t length = strlen(name);
-    if (length > 2) {
-        const char *end = name + length - 2;
-        bool starts_word = !g_ascii_isalpha(end[-1]) || (g_ascii_islower(end[-1]) && *end == 'I');
-        if (starts_word && name_is_among(end, "id"))
-            return true;
-    }
-    return name_means_ids(name) || name_means_names(name) ||
-           name_is_among(name, "subject key barcode");
+    return corregen_find_id_column((const char *[]){"", name}, 2, false) == 1;
 }
 
 bool name_means_remarks(const char *name)

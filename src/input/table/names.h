@@ -11,11 +11,8 @@ bool name_is_among(const char *name, const char *words);
 /* Also after a dot, as in a struct's field. */
 bool name_suggests_labels(const char *name);
 
-/* "id" and "name" and the like, in any column. */
+/* "id" and the like; and those with "name" and the like, which say less. */
 bool name_means_ids(const char *name);
-bool name_means_names(const char *name);
-
-/* Also "patient_id" and the like, which say less and count only in the first column. */
 bool name_suggests_ids(const char *name);
 
 /* "notes", "comment" and the like. */

@@ -95,7 +95,7 @@ bool table_gather_rows(table *self, int64_t rows, GError **error)
     if (!present || !copy_selection(self, self, wanted, error))
         return false;
     for (int64_t row = 0; row < rows; row++)
-        present[row] = self->sources[row] >= 0 && self->matrix.present[self->sources[row]];
+        present[row] = self->sources[row] >= 0;
     self->matrix.present = present;
     return true;
 }

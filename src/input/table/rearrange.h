@@ -9,7 +9,7 @@ static inline int64_t table_source(const table *self, int64_t sample)
     return self->sources ? self->sources[sample] : sample;
 }
 
-/* Rearranges the matrix, whose absent rows are marked, into `rows` rows as `sources` says. */
+/* Rearranges the matrix into `rows` rows as `sources` says. */
 bool table_gather_rows(table *self, int64_t rows, GError **error);
 
 /* Exchanges a dense table's rows and columns, and so its ids and its features, without a copy. */

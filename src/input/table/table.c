@@ -9,7 +9,7 @@ table *table_new(const char *name)
     self->reading = g_string_new(NULL);
     self->matrix.size = sizeof self->matrix;
     self->memory = g_ptr_array_new_with_free_func(g_free);
-    self->strings = g_string_chunk_new(4096);
+    self->strings = g_string_chunk_new(1 << 15);
     return self;
 }
 
@@ -21,6 +21,18 @@ void table_free(table *self)
     g_ptr_array_unref(self->memory);
     g_string_chunk_free(self->strings);
     g_free(self);
+}
+
+corregen_table table_describe(const table *self)
+{
+    return (corregen_table){.size = sizeof(corregen_table),
+                            .matrix = &self->matrix,
+                            .label = self->name,
+                            .name = self->view_name,
+                            .features = self->features,
+                            .ids = self->ids,
+                            .keys = self->keys,
+                            .may_hold_ids = self->may_hold_ids};
 }
 
 void *table_allocate(table *self, int64_t count, size_t item_size, GError **error)

@@ -9,7 +9,10 @@
 typedef struct table {
     const char *path; /* of its file, which `strings` holds */
     char *name;
-    GString *reading; /* how it was read, as clauses that each start with ", " */
+    const char *view_name; /* NULL, or what the file calls the view: a modality, say */
+    bool is_unread;        /* a view that --views leaves out, which only keeps its number */
+    bool is_optional;      /* a view only if --views names it */
+    GString *reading;      /* how it was read, as clauses that each start with ", " */
 
     corregen_matrix matrix; /* with no columns if the table holds labels alone */
     GPtrArray *memory;      /* what the matrix and the arrays below lie in */
@@ -24,18 +27,28 @@ typedef struct table {
 
     bool may_start_with_header; /* of labels, where only the row counts can tell */
 
+    bool may_hold_ids; /* among its features, as no option has said otherwise */
+
     /* For a table of text with a header and ids, whose samples may prove to be its columns. */
     const char *id_heading; /* the header's name for the ids; NULL in any other table */
     GError *id_fault;       /* why the ids cannot name samples, or NULL */
 
     /* Set by the join. */
-    const char **keys; /* what it compares of each id */
+    const char **keys; /* NULL, or what it compares of each id */
     int64_t *sources;  /* each sample's row here, or -1; NULL where sample i is row i */
 } table;
 
 table *table_new(const char *name);
 void table_free(table *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(table, table_free)
+
+static inline bool table_is_view(const table *self)
+{
+    return self->matrix.columns > 0 || self->is_unread;
+}
+
+/* As the library takes it. It points into the table. */
+corregen_table table_describe(const table *self);
 
 /* Zeroed memory that lives as long as the table, or NULL and an error. */
 void *table_allocate(table *self, int64_t count, size_t item_size, GError **error);

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+from collections.abc import Sequence
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_double, c_int32, c_int64, c_size_t, c_void_p
 from enum import IntEnum
 from pathlib import Path
@@ -32,6 +33,7 @@ class Status(IntEnum):
 
 Progress = CFUNCTYPE(c_int32, c_void_p, c_char_p, c_double)
 TakeEmbedding = CFUNCTYPE(c_int32, c_void_p, c_int64, c_int64, c_int64, POINTER(ctypes.c_float))
+Warn = CFUNCTYPE(c_int32, c_void_p, c_void_p)
 TakeSlip = CFUNCTYPE(c_int32, c_void_p, c_void_p)
 Score = CFUNCTYPE(
     c_int32, c_void_p, c_int32, POINTER(c_int64), POINTER(c_int64), c_int64, POINTER(ctypes.c_float)
@@ -60,6 +62,7 @@ class System(Struct):
         ("blas_config", c_char_p),
         ("blas_core", c_char_p),
         ("better_blas_core", c_char_p),
+        ("threads", c_int32),
     ]
 
 
@@ -156,8 +159,24 @@ class ModelInfo(Struct):
     ]
 
 
-class FeatureMatch(Struct):
-    _fields_ = [("renamed", c_int64), ("unused", c_int64)]
+class Table(Struct):
+    _fields_ = [
+        ("matrix", POINTER(Matrix)),
+        ("label", c_char_p),
+        ("name", c_char_p),
+        ("features", POINTER(c_char_p)),
+        ("ids", POINTER(c_char_p)),
+        ("keys", POINTER(c_char_p)),
+        ("may_hold_ids", c_int32),
+    ]
+
+
+class Warning(Struct):
+    _fields_ = [("text", c_char_p), ("code", c_int32)]
+
+
+class Listener(Struct):
+    _fields_ = [("user", c_void_p), ("warn", Warn)]
 
 
 class Markers(Struct):
@@ -170,13 +189,26 @@ class Markers(Struct):
     ]
 
 
+def encode(text: str) -> bytes:
+    """A NUL would end the text, and make different names the same."""
+    return text.replace("\0", "\\0").encode(errors="surrogateescape")
+
+
+def c_strings(texts: list[str] | None) -> Any:
+    return None if texts is None else (c_char_p * len(texts))(*map(encode, texts))
+
+
+def c_pointers(structs: Sequence[Struct]) -> Any:
+    return (POINTER(type(structs[0])) * len(structs))(*[ctypes.pointer(s) for s in structs])
+
+
 _ptr, _text, _int, _long = c_void_p, c_char_p, c_int32, c_int64
 
 # The calls that return a status, with their parameters.
 FALLIBLE: dict[str, list[Any]] = {
     "system_describe": [_ptr],
     "data_create": [_ptr, _int, _ptr, _ptr],
-    "settings_create": [_ptr, _ptr],
+    "settings_copy": [_ptr, _ptr, _ptr],
     "settings_set": [_ptr, _text, _text],
     "settings_get": [_ptr, _text, _text, c_size_t],
     "settings_preset": [_ptr, _text],
@@ -193,8 +225,15 @@ FALLIBLE: dict[str, list[Any]] = {
     "model_describe": [_ptr, _ptr],
     "model_predict": [_ptr, _ptr, _ptr, _ptr],
     "model_renumber": [_ptr, _ptr, _ptr, _long],
-    "model_set_feature_names": [_ptr, _int, _ptr],
-    "model_match_features": [_ptr, _int, _ptr, _long, _ptr, _ptr],
+    "model_set_names": [_ptr, _ptr, _int],
+    "audit_set_names": [_ptr, _ptr, _int],
+    "names_match_views": [_ptr, _ptr, _int, _ptr],
+    "names_match_columns": [_ptr, _int, _ptr, _ptr, _ptr],
+    "join_create": [_ptr, _int, _int, _ptr, _ptr, _ptr],
+    "count_gaps": [_ptr, _int, _ptr, _ptr, _ptr],
+    "review_results": [_ptr, _int, _ptr, _ptr, _ptr],
+    "review_numbers": [_ptr, _ptr, _long, _ptr, _ptr],
+    "review_system": [_ptr],
     "model_save": [_ptr, _ptr],
     "model_save_file": [_ptr, _text],
     "model_load": [_ptr, _ptr, _ptr, _ptr],
@@ -210,6 +249,15 @@ INFALLIBLE: dict[str, tuple[Any, list[Any]]] = {
     "finding_name": (_text, [_int]),
     "cause_name": (_text, [_int]),
     "link_name": (_text, [_int]),
+    "warning_name": (_text, [_int]),
+    "find_id_column": (_long, [_ptr, _long, _int]),
+    "join_rows": (_long, [_ptr]),
+    "join_sources": (POINTER(_long), [_ptr, _int]),
+    "join_free": (None, [_ptr]),
+    "model_names": (_ptr, [_ptr]),
+    "audit_names": (_ptr, [_ptr]),
+    "names_view": (_text, [_ptr, _int]),
+    "names_columns": (_long, [_ptr, _int]),
     "setting_count": (_int, []),
     "audit_settings": (_ptr, [_ptr]),
     "model_feature_names": (POINTER(_text), [_ptr, _int]),

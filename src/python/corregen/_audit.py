@@ -1,20 +1,21 @@
 """The pair audit alone: no training and no cluster count."""
 
-from collections.abc import Sequence
 from ctypes import byref
+from functools import partial
+from itertools import count, takewhile
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corregen._abi import Matrix, library
+from corregen._abi import Matrix, encode, library
 from corregen._calls import Call
 from corregen._errors import check
 from corregen._handles import Audit, FilePath
-from corregen._numbers import as_matrix, as_numbers
+from corregen._numbers import as_matrix
 from corregen._report import PairBuffers, Report
-from corregen._samples import Samples, columns_by_name, feature_names
+from corregen._samples import GivenView, Samples
 from corregen._scorer import Scorer, attach_scorer
 from corregen._settings import (
     KEYS,
@@ -22,12 +23,19 @@ from corregen._settings import (
     RandomState,
     Settings,
     machine_settings,
-    read_settings,
     seed_of,
 )
-from corregen._views import Views, unpack
+from corregen._views import Views
 
-AUDIT_KEYS = ("seed", "preprocess", "empty_rows", "placeholders", "shared_space", "reference_rows")
+AUDIT_KEYS = (
+    "seed",
+    "preprocess",
+    "missing_value",
+    "empty_rows",
+    "placeholders",
+    "shared_space",
+    "reference_rows",
+)
 
 
 def audit(
@@ -49,57 +57,50 @@ def audit(
     samples = Samples(views)
     call, buffers = Call(), PairBuffers(samples)
     attach_scorer(scorer, samples, chosen, call)
+    results = buffers.results(call)
 
     def fit() -> Audit:
-        results = buffers.results(call)
         return Audit(library.corregen_audit_fit, samples.data(), chosen, None, byref(results))
 
     handle = call.run_watched(chosen, verbose, fit)
-    report = _report(handle, samples, buffers)
-    report.auditor = Auditor(handle, machine, samples.view_names, samples.features)
+    handle.store_names(samples.tables)
+    samples.review(library.corregen_audit_settings(handle), results)
+    report = buffers.report()
+    report.auditor = Auditor(handle, n_jobs, settings)
     return report
 
 
-def _report(handle: Audit, samples: Samples, buffers: PairBuffers) -> Report:
-    samples.warn_of_empty_rows(read_settings(library.corregen_audit_settings(handle)))
-    return buffers.report()
-
-
 class Auditor:
-    """What an audit learned about how the views go together.
+    """What an audit learned about how the views go together. It finds them by their names."""
 
-    Views and columns go by their names. A pickle keeps those, and the file of `save` does not.
-    """
+    def __init__(self, handle: Audit, n_jobs: int | None, settings: dict[str, Any]) -> None:
+        self._handle, self._n_jobs, self._machine = handle, n_jobs, settings
 
-    def __init__(
-        self,
-        handle: Audit,
-        machine: dict[str, Any],
-        view_names: Sequence[Any] = (),
-        features: Sequence[list[str] | None] = (),
-    ) -> None:
-        self._handle, self._machine = handle, machine
-        self._view_names, self._features = view_names, features
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if keys := state.pop("_view_names", None):
+            state["_handle"].adopt_pickled_names(keys, state.pop("_features"))
+        vars(self).update({"_n_jobs": None} | state)
 
     def audit(self, views: Views, *, scorer: Scorer | None = None, verbose: bool = False) -> Report:
         """Judges the pairs of other rows."""
-        settings = Settings(self._machine)
-        samples = Samples(views, self._view_names, features=self._features)
+        settings, samples = self._settings(), Samples(views, self._handle)
         call, buffers = Call(), PairBuffers(samples)
         attach_scorer(scorer, samples, settings, call)
+        results = buffers.results(call)
 
         def judge() -> None:
-            data, results = samples.data(), buffers.results(call)
+            data = samples.data()
             check(library.corregen_audit_judge(self._handle, data, settings, byref(results)))
 
         call.run_watched(settings, verbose, judge)
-        return _report(self._handle, samples, buffers)
+        samples.review(library.corregen_audit_settings(self._handle), results)
+        return buffers.report()
 
     def score(
         self, rows: Any, other_rows: Any, views: tuple[Any, Any] = (0, 1)
     ) -> NDArray[np.float32]:
         """How well each row of one view fits each row of another; higher is better."""
-        settings = Settings(self._machine)
+        settings = self._settings()
         view, other_view = map(self._place_of, views)
         first, second = self._matrix(view, rows), self._matrix(other_view, other_rows)
         scores = np.empty((first.rows, second.rows), np.float32)
@@ -116,19 +117,22 @@ class Auditor:
 
     @classmethod
     def load(cls, path: FilePath, *, n_jobs: int | None = None) -> "Auditor":
-        return cls(Audit.from_file(path), machine_settings(n_jobs, {}))
+        return cls(Audit.from_file(path), n_jobs, {})
+
+    def _settings(self) -> Settings:
+        return Settings(machine_settings(self._n_jobs, self._machine))
 
     def _place_of(self, view: Any) -> int:
-        if view in self._view_names:
-            return self._view_names.index(view)
-        if not isinstance(view, Integral):
+        names = self._handle.names
+        places = list(takewhile(partial(library.corregen_names_columns, names), count()))
+        for place in places:
+            if library.corregen_names_view(names, place) == encode(str(view)):
+                return place
+        if not isinstance(view, Integral) or view not in places:
             raise ValueError(f"the audit has no view {view!r}")
         return int(view)
 
     def _matrix(self, place: int, given: Any) -> Matrix:
-        view = unpack(given)
-        table = as_numbers(view.values, f"view {place}")
-        if 0 <= place < len(self._features):
-            names = feature_names(place, view, table)
-            table = columns_by_name(place, table, names, self._features[place])
-        return as_matrix(table, missing_cells=1)
+        view = GivenView.read(place, given)
+        view.take_fitted_columns(self._handle, place)
+        return as_matrix(view.numbers, missing_cells=1)

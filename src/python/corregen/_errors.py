@@ -1,9 +1,13 @@
-"""The library's statuses as built-in exceptions, and the package's warnings."""
+"""The library's statuses as built-in exceptions, and its warnings as Python's."""
 
 import inspect
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ctypes import byref
 
-from corregen._abi import Status, library
+from corregen import _abi
+from corregen._abi import Listener, Status, Warn, library
 
 EXCEPTIONS: dict[int, type[Exception]] = {
     Status.ERROR_ARGUMENT: ValueError,
@@ -15,10 +19,14 @@ EXCEPTIONS: dict[int, type[Exception]] = {
     Status.ERROR_NUMERIC: FloatingPointError,
     Status.ERROR_IO: OSError,
 }
+PASSED_MODULES = ("corregen.", "sklearn.", "contextlib")
 
 
 class CorreGenWarning(UserWarning):
     """An assumption about the input, or a doubt about a result, that should be checked."""
+
+    code = ""
+    """Its kind, such as "no_link"."""
 
 
 def check(status: int) -> None:
@@ -28,9 +36,25 @@ def check(status: int) -> None:
         raise EXCEPTIONS.get(status, RuntimeError)(message)
 
 
-def warn(message: str) -> None:
-    """Attributes the warning to the line that called the package."""
+@contextmanager
+def listener() -> Iterator[object]:
+    """For a call to the library. Its warnings come afterwards, as they may be set to raise."""
+    heard: list[CorreGenWarning] = []
+
+    def hear(_user: int, address: int) -> int:
+        notice = _abi.Warning.from_address(address)
+        heard.append(CorreGenWarning(notice.text.decode(errors="replace")))
+        heard[-1].code = library.corregen_warning_name(notice.code).decode()
+        return Status.OK
+
+    yield byref(Listener(warn=Warn(hear)))
+    for warning in heard:
+        _warn(warning)
+
+
+def _warn(warning: CorreGenWarning) -> None:
+    """Attributes it to the line that called the package."""
     frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").startswith(("corregen.", "sklearn.")):
+    while frame and frame.f_globals.get("__name__", "").startswith(PASSED_MODULES):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, CorreGenWarning, stacklevel=level)
+    warnings.warn(warning, stacklevel=level)

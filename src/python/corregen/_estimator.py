@@ -9,20 +9,18 @@ from numpy.typing import NDArray
 from sklearn import base  # type: ignore
 from sklearn.utils.validation import check_is_fitted  # type: ignore
 
-from corregen._abi import ModelInfo, Results, System, TakeEmbedding, library
+from corregen._abi import Results, TakeEmbedding, library
 from corregen._calls import Call
-from corregen._errors import check, warn
+from corregen._errors import check, listener
 from corregen._handles import FilePath, Model
 from corregen._markers import find_markers
 from corregen._numbers import Array
 from corregen._output import OutputMixin
 from corregen._report import PairBuffers, Report
-from corregen._samples import Samples, c_strings
+from corregen._samples import Samples
 from corregen._scorer import Scorer, attach_scorer
 from corregen._settings import KEYS, RandomState, Settings, machine_settings, read_settings, seed_of
 from corregen._views import Views
-
-LEAST_AGREEMENT = 0.5
 
 
 class CorreGen(
@@ -93,6 +91,29 @@ class CorreGen(
         else:
             super().__setattr__(name, value)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if keys := state.pop("_view_names", None):
+            state["_model"].adopt_pickled_names(keys, state["feature_names_in_"])
+        super().__setstate__(state)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+    def _more_tags(self) -> dict[str, Any]:
+        """The same for scikit-learn before 1.6."""
+        return {
+            "X_types": ["2darray", "sparse"],
+            "allow_nan": True,
+            "preserves_dtype": [np.float32],
+        }
+
+    def get_feature_names_out(self, input_features: object = None) -> Any:
+        """The embedding's columns have no names of the input in them, so it ignores those."""
+        return super().get_feature_names_out()
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return dict(super().get_params(deep)) | self._settings
 
@@ -115,7 +136,8 @@ class CorreGen(
         settings = Settings(own | self._machine() | self._settings, self.preset)
         samples = Samples(X)
         earlier = None if like is None else like._labels_in_order(X, samples.index)
-        _warn_of_slow_blas()
+        with listener() as heard:
+            check(library.corregen_review_system(heard))
 
         call, pairs, rows = Call(), PairBuffers(samples), RowBuffers(samples.rows)
         attach_scorer(scorer, samples, settings, call)
@@ -126,16 +148,14 @@ class CorreGen(
             return Model(library.corregen_fit, *views, 0, settings, None, byref(results))
 
         model = call.run_watched(settings, self.verbose, fit)
-        for view, names in enumerate(samples.features):
-            check(library.corregen_model_set_feature_names(model, view, c_strings(names)))
+        model.store_names(samples.tables)
         if earlier is not None:
             _renumber(model, earlier, rows.labels)
         self.markers_ = find_markers(
             model, samples, rows.labels, pairs.arrays["finding"], self._machine()
         )
 
-        self._adopt(model, samples.view_names)
-        samples.warn_of_empty_rows(self.settings_)
+        self._adopt(model)
         self.labels_ = rows.labels
         self.confidence_ = rows.confidence
         self.embedding_ = rows.embedding
@@ -143,8 +163,7 @@ class CorreGen(
         self.match_probability_ = self.report_.match_probability
         self.partner_ = self.report_.partner
         self.finding_ = self.report_.finding
-        _warn_of_weak_clusters(model.describe())
-        _warn_of_unclustered(self.labels_)
+        samples.review(model.describe().settings, results, model)
         return self
 
     def fit_predict(self, X: Views, y: object = None, **fit_params: Any) -> NDArray[np.int32]:
@@ -156,9 +175,7 @@ class CorreGen(
 
     def predict(self, X: Views) -> NDArray[np.int32]:
         """Each sample's cluster, which never depends on the samples predicted with it."""
-        labels = self._labels(self._samples(X))
-        _warn_of_unclustered(labels)
-        return labels
+        return self._labels(self._samples(X))
 
     def transform(self, X: Views) -> Any:
         """Each sample's place in the space that was clustered."""
@@ -184,7 +201,7 @@ class CorreGen(
     def load(cls, path: FilePath, *, n_jobs: int | None = None, verbose: bool = False) -> Self:
         """Reads a model that `save`, the tool or a C host wrote."""
         estimator = cls(n_jobs=n_jobs, verbose=verbose)
-        estimator._adopt(Model.from_file(path), [])
+        estimator._adopt(Model.from_file(path))
         seed = int(estimator.settings_["seed"])
         return estimator.set_params(n_clusters=estimator.n_clusters_, random_state=seed)
 
@@ -198,9 +215,9 @@ class CorreGen(
     def _machine(self) -> dict[str, Any]:
         return machine_settings(self.n_jobs, self._settings)
 
-    def _adopt(self, model: Model, view_names: list[Any]) -> None:
+    def _adopt(self, model: Model) -> None:
         info = model.describe()
-        self._model, self._view_names = model, view_names
+        self._model = model
         self._n_features_out = info.embedding_columns
         self.n_clusters_: int = info.clusters
         self.cluster_centers_ = _copy(info.centers, info.clusters, info.embedding_columns)
@@ -216,7 +233,7 @@ class CorreGen(
 
     def _samples(self, views: Views) -> Samples:
         check_is_fitted(self)
-        return Samples(views, self._view_names, self._model)
+        return Samples(views, self._model)
 
     def _labels(self, samples: Samples) -> NDArray[np.int32]:
         labels = np.empty(samples.rows, np.int32)
@@ -241,7 +258,7 @@ class CorreGen(
             check(library.corregen_model_predict(model, samples.data(), settings, byref(results)))
 
         call.run_watched(settings, self.verbose, predict)
-        samples.warn_of_empty_rows(self.settings_)
+        samples.review(model.describe().settings, results)
 
 
 class RowBuffers:
@@ -266,15 +283,10 @@ class RowBuffers:
 
 
 def _renumber(model: Model, earlier: Array, labels: Array) -> None:
-    check(
-        library.corregen_model_renumber(model, earlier.ctypes.data, labels.ctypes.data, len(labels))
-    )
-    agreement = np.mean((labels == earlier)[labels >= 0])
-    if agreement < LEAST_AGREEMENT:
-        warn(
-            f"these clusters hardly correspond to the earlier model's: only {agreement:.0%} of "
-            "the samples have the same number in both"
-        )
+    clusters = (earlier.ctypes.data, labels.ctypes.data, len(labels))
+    check(library.corregen_model_renumber(model, *clusters))
+    with listener() as heard:
+        check(library.corregen_review_numbers(*clusters, heard, None))
 
 
 def _copy(pointer: Any, *shape: int) -> Array:
@@ -285,31 +297,3 @@ def _feature_names(model: Model, view: int, count: int) -> Array | None:
     if not (names := library.corregen_model_feature_names(model, view)):
         return None
     return np.array([name.decode(errors="surrogateescape") for name in names[:count]], object)
-
-
-def _warn_of_slow_blas() -> None:
-    system = System()
-    check(library.corregen_system_describe(byref(system)))
-    if system.better_blas_core:
-        warn(
-            f"OpenBLAS is using its slow {system.blas_core.decode()} kernels on this CPU; for full "
-            f"speed, set OPENBLAS_CORETYPE={system.better_blas_core.decode()} in the environment"
-        )
-
-
-def _warn_of_weak_clusters(info: ModelInfo) -> None:
-    if info.clusters_found < info.clusters:
-        warn(
-            f"the rows are so alike that only {info.clusters_found} of the {info.clusters} "
-            "clusters were found"
-        )
-    if info.unsupported:
-        warn(
-            f"the data does not support {info.clusters} clusters: it has no structure, "
-            "or another number of groups"
-        )
-
-
-def _warn_of_unclustered(labels: Array) -> None:
-    if count := np.count_nonzero(labels < 0):
-        warn(f"samples that are absent from every view, and so in no cluster: {count}")

@@ -4,12 +4,24 @@ import ctypes
 import io
 import os
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ctypes import byref, c_void_p
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from corregen._abi import ModelInfo, Read, Reader, Write, Writer, library
+from corregen._abi import (
+    Matrix,
+    ModelInfo,
+    Read,
+    Reader,
+    Table,
+    Write,
+    Writer,
+    c_pointers,
+    c_strings,
+    encode,
+    library,
+)
 from corregen._calls import Call
 from corregen._errors import check
 
@@ -34,6 +46,29 @@ class StoredHandle(Handle):
     save: ClassVar[Any]
     save_file: ClassVar[Any]
     load: ClassVar[Any]
+    get_names: ClassVar[Any]
+    set_names: ClassVar[Any]
+
+    @property
+    def names(self) -> Any:
+        """A corregen_names, valid as long as the handle."""
+        return self.get_names(self)
+
+    def store_names(self, tables: Sequence[Table]) -> None:
+        check(self.set_names(self, c_pointers(tables), len(tables)))
+
+    def adopt_pickled_names(self, keys: Sequence[Any], features: Sequence[Any]) -> None:
+        """A pickle of format version 2 has its names beside the handle."""
+        columns = (library.corregen_names_columns(self.names, view) for view in range(len(keys)))
+        tables = [
+            Table(
+                matrix=ctypes.pointer(Matrix(columns=count)),
+                name=encode(str(key)),
+                features=c_strings(None if names is None else list(names)),
+            )
+            for key, count, names in zip(keys, columns, features, strict=True)
+        ]
+        self.store_names(tables)
 
     def to_file(self, path: FilePath) -> None:
         check(self.save_file(self, os.fsencode(path)))
@@ -69,6 +104,8 @@ class Model(StoredHandle):
     free = library.corregen_model_free
     save = library.corregen_model_save
     save_file = library.corregen_model_save_file
+    get_names = library.corregen_model_names
+    set_names = library.corregen_model_set_names
 
     @staticmethod
     def load(reader: object, allocator: None, model: object) -> Any:
@@ -86,6 +123,8 @@ class Audit(StoredHandle):
     save = library.corregen_audit_save
     save_file = library.corregen_audit_save_file
     load = library.corregen_audit_load
+    get_names = library.corregen_audit_names
+    set_names = library.corregen_audit_set_names
 
 
 class Objective(Handle):

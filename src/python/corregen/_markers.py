@@ -11,7 +11,7 @@ from corregen._errors import check
 from corregen._handles import Model
 from corregen._numbers import Array
 from corregen._samples import Samples
-from corregen._settings import Settings, read_settings
+from corregen._settings import Settings
 
 MARKERS_PER_VIEW = 20
 
@@ -20,7 +20,7 @@ def find_markers(
     model: Model, samples: Samples, labels: Array, finding: Array, machine: dict[str, Any]
 ) -> Array:
     info = model.describe()
-    settings = Settings(read_settings(info.settings) | machine)  # they say which rows are absent
+    settings = Settings(machine, original=info.settings)  # they say what is missing
     shape = (info.clusters, samples.views, MARKERS_PER_VIEW)
     feature = np.empty(shape, np.int64)
     figures = {key: np.empty(shape) for key in ("effect", "mean_inside", "mean_outside")}

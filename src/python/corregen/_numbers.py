@@ -19,12 +19,19 @@ def is_a(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
+def is_arrow(table: object) -> bool:
+    return is_a(table, "pyarrow", "Table") or is_a(table, "pyarrow", "RecordBatch")
+
+
 def as_numbers(values: Any, name: str) -> Numbers:
     """Copies only what the library cannot read in place."""
     if is_a(values, "torch", "Tensor"):
         values = _from_tensor(values, name)
     elif is_a(values, "pandas", "DataFrame"):
         values = _from_frame(values, name)
+    elif is_arrow(values) or is_a(values, "polars", "DataFrame"):
+        columns = values.columns if is_arrow(values) else values.get_columns()
+        values = np.hstack([_as_dense(column, name) for column in columns])
     elif hasattr(values, "to_memory"):  # the sparse X of an AnnData that is backed by its file
         values = values.to_memory()
     return _as_csr(values, name) if sparse.issparse(values) else _as_dense(values, name)
@@ -69,7 +76,8 @@ def _from_column(column: Any, name: str) -> Array:
 def _from_objects(cells: Array, name: str) -> Array:
     """Python's numbers, or a vector in each cell. None is missing."""
     try:
-        if cells.ndim == 1:
+        if cells.ndim == 1 or cells.shape[1:] == (1,):
+            cells = cells.ravel()
             shape = next((np.shape(cell) for cell in cells if np.ndim(cell)), ())
             cells = np.array([np.broadcast_to(cell, shape) for cell in cells])
         return cells.astype(np.float64) if cells.dtype == object else cells

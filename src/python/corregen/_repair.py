@@ -1,36 +1,46 @@
-"""Reorders the rows of views, and gives each back as the kind of thing that it was."""
+"""Reorders the rows of views, which it finds by their names and ids."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy import sparse  # type: ignore
 
-from corregen._numbers import REAL_KINDS, Array, float_type, is_a
-from corregen._views import Join, View, Views, ids_of, is_pandas, name_views, row_count, unpack
+from corregen._join import Join
+from corregen._numbers import Array, is_a
+from corregen._take import take_rows
+from corregen._views import View, Views, id_texts, ids_of, name_views, row_count, unpack
 
 
 def reorder(given: Views, names: Sequence[Any], audited: Join, rows: Array, kept: Array) -> Any:
     """For each sample i in `kept`, takes sample rows[i, v]'s row of view v, or none for -1."""
-    named = name_views(given, names)
-    if len(named) != rows.shape[1]:
-        raise ValueError(f"the report is about {rows.shape[1]} views, not {len(named)}")
+    named = _in_audited_order(name_views(given), names)
     views = {name: unpack(view) for name, view in named.items()}
     sources = [
-        _find_rows(name, view, audited.index, np.arange(len(rows)) if own is None else own)
-        for (name, view), own in zip(views.items(), audited.sources, strict=True)
+        _find_rows(name, view, audited.index, audited.source_rows(place))
+        for place, (name, view) in enumerate(views.items())
     ]
     index = audited.index
     if index is None:
         index = next((ids_of(*item) for item in views.items() if item[1].index is not None), None)
     ids = None if index is None else index[kept]
     reordered = {
-        name: _take(view, np.where(wanted < 0, -1, own[wanted])[kept], ids)
+        name: take_rows(view, np.where(wanted < 0, -1, own[wanted])[kept], ids)
         for (name, view), own, wanted in zip(named.items(), sources, rows.T, strict=True)
     }
     if is_a(given, "mudata", "MuData"):
-        return type(given)(reordered)
+        return _with_annotations(type(given)({name: reordered[name] for name in given.mod}), given)
     return reordered if isinstance(given, Mapping) else list(reordered.values())
+
+
+def _in_audited_order(views: dict[Any, Any], names: Sequence[Any]) -> dict[Any, Any]:
+    if len(views) != len(names):
+        raise ValueError(f"the report is about {len(names)} views, not {len(views)}")
+    if set(names) == set(views):
+        return {name: views[name] for name in names}
+    if any(name != audited and name in names for name, audited in zip(views, names, strict=True)):
+        raise ValueError(f"the views were {list(names)} at the audit, but are {list(views)} now")
+    return views
 
 
 def _find_rows(name: Any, view: View, index: Any, audited: Array) -> Array:
@@ -40,50 +50,32 @@ def _find_rows(name: Any, view: View, index: Any, audited: Array) -> Array:
         if row_count(view) != count:
             raise ValueError(f"the report is about {count} rows; view {name} has {row_count(view)}")
         return audited
-    ids = ids_of(name, view)
-    if ids.equals(index):
+    ids, wanted = id_texts(ids_of(name, view)), id_texts(index)
+    if ids == wanted:
         return np.arange(len(ids))
-    if ids.has_duplicates or index.has_duplicates:
+    places = {text: row for row, text in enumerate(ids)}
+    if len(places) < len(ids) or index.has_duplicates:
         raise ValueError(f"ids repeat, so view {name} must have the audited ids in their order")
-    found = np.asarray(ids.get_indexer(index))
+    found = np.array([places.get(text, -1) for text in wanted])
     if lacking := index[(found < 0) & (audited >= 0)].tolist():
         raise ValueError(f"view {name} lacks {len(lacking)} audited ids, such as {lacking[0]!r}")
     return found
 
 
-def _take(view: Any, rows: Array, ids: Any) -> Any:
-    """Row -1 is the kind's own form of an absent row."""
-    found = rows >= 0
-    if isinstance(view, View):
-        return View(_take(view.values, rows, ids), ids, view.features)
-    if is_a(view, "anndata", "AnnData"):
-        taken = view[rows[found]].to_memory() if view.isbacked else view[rows[found]].copy()
-        taken.obs_names = ids[found]
-        return taken
-    if is_pandas(view):
-        return view.reset_index(drop=True).reindex(rows).set_axis(ids)
-    if isinstance(view, list | tuple):
-        return [view[row] if row >= 0 else None for row in rows]
-    if sparse.issparse(view):
-        taken = view.tocsr()[rows]
-        taken.data[np.repeat(~found, np.diff(taken.indptr))] = 0
-        taken.eliminate_zeros()
-        return taken
-    return _take_tensor(view, rows) if is_a(view, "torch", "Tensor") else _take_array(view, rows)
-
-
-def _take_tensor(tensor: Any, rows: Array) -> Any:
-    taken = tensor[rows]
-    if (rows < 0).any():
-        taken = taken if taken.is_floating_point() else taken.double()
-        taken[rows < 0] = np.nan
-    return taken
-
-
-def _take_array(values: Any, rows: Array) -> Array:
-    taken: Array = np.asanyarray(values)[rows]
-    if (rows < 0).any():
-        is_real = taken.dtype.kind in REAL_KINDS
-        taken = taken.astype(float_type(taken.dtype, "a view") if is_real else object, copy=False)
-        taken[rows < 0] = np.nan if is_real else None
-    return taken
+def _with_annotations(mended: Any, given: Any) -> Any:
+    """Gives a new MuData all that the old one held beside its modalities."""
+    for axis in ("obs", "var"):
+        old, new = getattr(given, axis), getattr(mended, axis)
+        same = old.index.equals(new.index)
+        rows = np.arange(len(new)) if same else old.index.get_indexer(new.index)
+        for column in old.columns.difference(new.columns, sort=False):
+            modality, _, own = str(column).partition(":")
+            moved = axis == "obs" and modality in mended.mod and own in mended[modality].obs
+            new[column] = mended[modality].obs[own] if moved else old[column].values[rows]
+        for key, matrix in getattr(given, f"{axis}m").items():
+            if key not in given.mod:
+                getattr(mended, f"{axis}m")[key] = take_rows(matrix, rows, new.index)
+        for key, graph in getattr(given, f"{axis}p").items():
+            getattr(mended, f"{axis}p")[key] = graph[rows][:, rows]
+    mended.uns = copy.deepcopy(given.uns)
+    return mended

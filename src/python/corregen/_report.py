@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from corregen import _abi
 from corregen._abi import Results, library
 from corregen._calls import Call
-from corregen._errors import warn
+from corregen._join import Join
 from corregen._numbers import Array
 from corregen._repair import reorder
 from corregen._samples import Samples
-from corregen._views import Join, Views
+from corregen._views import Views
 
 if TYPE_CHECKING:
     from corregen._audit import Auditor
@@ -151,7 +151,8 @@ class Report:
             stays = (finding == "absent") & (column < 0) & ~np.isin(own, column) & (not drop)
             column[stays] = own[stays]
         kept = own[(rows >= 0).all(axis=1)] if drop else own
-        return reorder(views, self.view_names, Join(self.index, self._sources), rows, kept)
+        joined = Join(len(own), self.index, self._sources)
+        return reorder(views, self.view_names, joined, rows, kept)
 
 
 class PairBuffers:
@@ -195,33 +196,7 @@ class PairBuffers:
         for key, words in (("finding", [*FINDINGS, ""]), ("cause", CAUSES), ("link", LINKS)):
             fields[key] = np.array(words)[fields[key]]
         samples = self._samples
-        report = Report(
-            **fields, index=samples.index, view_names=samples.view_names, _sources=samples.sources
+        sources = samples.join.sources
+        return Report(
+            **fields, index=samples.index, view_names=samples.view_names, _sources=sources
         )
-        _warn_of_doubts(report)
-        return report
-
-
-def _warn_of_doubts(report: Report) -> None:
-    for view, name in list(enumerate(report.view_names))[1:]:
-        views = f"views {report.view_names[0]} and {name}"
-        if placeholders := np.sum(report.cause[:, view] == "placeholder"):
-            warn(
-                f"{views}: pairs with a row that many unrelated samples share, which counts as a "
-                f"placeholder and so as absent (the setting placeholders): {placeholders}"
-            )
-        if np.isnan(report.match_probability[:, view]).all():
-            warn(
-                f"the pairs between {views} were not checked: too few samples have both, "
-                "or the setting audit is off"
-            )
-        elif report.link[view] == "none":
-            warn(
-                f"no link between {views} was found: their rows may be in another order, or they "
-                "say too little about each other"
-            )
-        elif not report.mismatch_rate_reliable[view]:
-            warn(
-                f"{views} say too little about each other: their mismatch rate and match "
-                "probabilities are unreliable"
-            )

@@ -1,125 +1,126 @@
-"""The users' views, joined and converted, as the library's matrices and its data handle."""
+"""The users' views, matched, joined and converted, as the library's matrices and tables."""
 
-import ctypes
-from collections.abc import Sequence
-from ctypes import POINTER, byref, c_char_p
-from itertools import cycle
+from ctypes import byref, pointer
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse  # type: ignore
 
-from corregen._abi import FeatureMatch, Matrix, library
-from corregen._errors import check, warn
-from corregen._gaps import find_gaps
-from corregen._handles import Handle, Model
-from corregen._numbers import Array, Numbers, as_matrix, as_numbers
-from corregen._views import View, Views, join, name_views, unpack
+from corregen._abi import Matrix, Results, Table, c_pointers, c_strings, encode, library
+from corregen._errors import check, listener
+from corregen._frames import headings_of
+from corregen._handles import Handle, Model, StoredHandle
+from corregen._join import Join, join
+from corregen._numbers import Array, Numbers, as_matrix, as_numbers, is_a
+from corregen._views import View, Views, ids_of, name_views, unpack
 
 
 class Data(Handle):
     free = library.corregen_data_free
 
 
-class Samples:
-    """With a `model`, or an audit's `features`, the columns are those of the fit, found by name."""
+@dataclass
+class GivenView:
+    """One view, before its rows are joined with the others'."""
 
-    def __init__(
-        self,
-        given: Views,
-        order: Sequence[Any] = (),
-        model: Model | None = None,
-        features: Sequence[list[str] | None] = (),
-    ) -> None:
-        views = {name: unpack(view) for name, view in name_views(given, order).items()}
-        self.view_names = list(views)
-        tables = [as_numbers(view.values, f"view {name}") for name, view in views.items()]
-        self.features = [
-            feature_names(name, view, table)
-            for (name, view), table in zip(views.items(), tables, strict=True)
-        ]
-        if model:
-            tables = self._match_features(model, tables)
-        elif len(features) == len(tables):
-            tables = list(map(columns_by_name, views, tables, self.features, features))
-        joined = join(views, given)
-        self.index, self.sources = joined.index, joined.sources
-        self._empty_rows: list[int] = []
-        matrices = list(map(self._joined_matrix, self.view_names, tables, joined.sources))
-        self.rows: int = matrices[0].rows
-        self.views = len(matrices)
-        pointers = [ctypes.pointer(matrix) for matrix in matrices]
-        self.matrices = (POINTER(Matrix) * self.views)(*pointers)
+    key: Any
+    numbers: Numbers
+    features: list[Any] | None = None
+    ids: Any = None
+    may_hold_ids: bool = False
+
+    @classmethod
+    def read(cls, key: Any, given: Any) -> "GivenView":
+        view = unpack(given)
+        numbers = as_numbers(view.values, f"view {key}")
+        is_table = headings_of(given) is not None and view.values is given
+        return cls(key, numbers, _features(key, view, numbers), ids_of(key, view), is_table)
+
+    def table(self, matrix: Matrix | None = None) -> Table:
+        return Table(
+            matrix=pointer(matrix or as_matrix(self.numbers)),
+            label=encode(f"view {self.key}"),
+            features=c_strings(self.features and [str(name) for name in self.features]),
+            may_hold_ids=self.may_hold_ids,
+        )
+
+    def take_fitted_columns(self, fitted: StoredHandle, view: int) -> None:
+        places = np.empty(library.corregen_names_columns(fitted.names, view), np.int64)
+        with listener() as heard:
+            given = (view, byref(self.table()), heard, places.ctypes.data)
+            check(library.corregen_names_match_columns(fitted.names, *given))
+        if self.features and not np.array_equal(places, np.arange(self.numbers.shape[1])):
+            self.numbers = self.numbers[:, places]
+            self.features = [self.features[place] for place in places]
+
+    def joined_matrix(self, sources: Array | None) -> Matrix:
+        if sources is None:
+            return as_matrix(self.numbers, missing_cells=1)
+        return as_matrix(self.numbers[sources], missing_cells=1, present=sources >= 0)
+
+
+class Samples:
+    """With a model or an audit, the views and columns are those of its fit, found by name."""
+
+    def __init__(self, given: Views, fitted: StoredHandle | None = None) -> None:
+        named, has_names = name_views(given), not isinstance(given, list | tuple)
+        names = {key: encode(str(key)) if has_names else None for key in named}
+        self.view_names = _in_fitted_order(names, fitted) if fitted else list(named)
+        views = {
+            place: GivenView.read(key, named[key])
+            for place, key in enumerate(self.view_names)
+            if named[key] is not None
+        }
+        if len(views) < (1 if fitted else len(named)):
+            raise ValueError("a view may be None only beside others, and only after the fit")
+        for place, view in views.items() if fitted else ():
+            view.take_fitted_columns(fitted, place)  # type: ignore[arg-type]
+        joined = join([view.table() for view in views.values()], [v.ids for v in views.values()])
+        if is_a(given, "mudata", "MuData"):
+            joined = joined.in_order_of(given.obs_names)
+
+        sources = dict(zip(views, joined.sources, strict=True))
+        for place, key in enumerate(self.view_names):
+            if fitted and place not in views:
+                columns = library.corregen_names_columns(fitted.names, place)
+                views[place] = GivenView(key, sparse.csr_matrix((1, columns), dtype=np.float32))
+                sources[place] = np.full(joined.rows, -1)
+        self.rows, self.views, self.index = joined.rows, len(views), joined.index
+        places = range(self.views)
+        self.join = Join(self.rows, self.index, [sources[place] for place in places])
+        self.features = [views[place].features for place in places]
+        matrices = [views[place].joined_matrix(sources[place]) for place in places]
+        self.matrices = c_pointers(matrices)
+        self.tables = [views[place].table(matrices[place]) for place in places]
+        for table, key in zip(self.tables, self.view_names, strict=True):
+            table.name = names[key]
 
     def data(self) -> Data:
         """Valid as long as the samples."""
         return Data(library.corregen_data_create, self.matrices, self.views, None)
 
-    def warn_of_empty_rows(self, settings: dict[str, str]) -> None:
-        """A fit's settings say where rows of zeros are absent: for each view, or once for all."""
-        rules = cycle(settings["empty_rows"].split(","))
-        for name, count, rule in zip(self.view_names, self._empty_rows, rules, strict=False):
-            if count and rule == "absent":
-                warn(f"view {name}: rows of zeros, which count as not measured: {count}")
-
-    def _joined_matrix(self, name: Any, table: Numbers, sources: Array | None) -> Matrix:
-        missing_cells, empty_rows = find_gaps(table)
-        self._empty_rows.append(empty_rows)
-        if missing_cells:
-            warn(f"view {name}: missing cells, which the model fills in: {missing_cells}")
-        if sources is None:
-            return as_matrix(table, missing_cells=1)
-        return as_matrix(table[sources], missing_cells=1, present=sources >= 0)
-
-    def _match_features(self, model: Model, tables: list[Numbers]) -> list[Numbers]:
-        info = model.describe()
-        if len(tables) != info.views:
-            raise ValueError(
-                f"the model was trained on {info.views} views, but {len(tables)} were given"
-            )
-        matched = []
-        for view, (name, table) in enumerate(zip(self.view_names, tables, strict=True)):
-            places, match = np.empty(info.columns[view], np.int64), FeatureMatch()
-            names, count = c_strings(self.features[view]), table.shape[1]
-            check(
-                library.corregen_model_match_features(
-                    model, view, names, count, places.ctypes.data, byref(match)
-                )
-            )
-            if match.renamed:
-                warn(f"view {name}: columns with new names, taken by position: {match.renamed}")
-            if match.unused:
-                warn(f"view {name}: columns left out, as the model lacks them: {match.unused}")
-            matched.append(table if np.array_equal(places, np.arange(count)) else table[:, places])
-        return matched
+    def review(self, settings: object, results: Results, model: Model | None = None) -> None:
+        """Warns of the gaps, by the settings of a fit, and of doubtful results."""
+        with listener() as heard:
+            for view, table in enumerate(self.tables):
+                check(library.corregen_count_gaps(byref(table), view, settings, heard, None))
+            tables = (c_pointers(self.tables), self.views)
+            check(library.corregen_review_results(*tables, model, byref(results), heard))
 
 
-def c_strings(texts: list[str] | None) -> Any:
-    if texts is None:
-        return None
-    return (c_char_p * len(texts))(*(text.encode(errors="surrogateescape") for text in texts))
+def _in_fitted_order(names: dict[Any, bytes | None], fitted: StoredHandle) -> list[Any]:
+    tables, places = [Table(name=name) for name in names.values()], np.empty(len(names), np.int32)
+    given = (c_pointers(tables), len(tables), places.ctypes.data)
+    check(library.corregen_names_match_views(fitted.names, *given))
+    return [list(names)[place] for place in places]
 
 
-def columns_by_name(
-    name: Any, table: Numbers, names: list[str] | None, fitted: list[str] | None
-) -> Numbers:
-    """For an audit, whose handle has no names. Without a common one, the columns go by position."""
-    if names is None or fitted is None or names == fitted or set(names).isdisjoint(fitted):
-        return table
-    places = {feature: place for place, feature in enumerate(names)}
-    if missing := [feature for feature in fitted if feature not in places]:
-        raise ValueError(f"view {name} lacks the column {missing[0]!r}")
-    if len(places) < len(names) or len(set(fitted)) < len(fitted):
-        raise ValueError(f"view {name} repeats a column's name, so its columns must be the fit's")
-    if unused := len(names) - len(fitted):
-        warn(f"view {name}: columns left out, as the audit lacks them: {unused}")
-    return table[:, [places[feature] for feature in fitted]]
-
-
-def feature_names(name: Any, view: View, table: Numbers) -> list[str] | None:
+def _features(key: Any, view: View, numbers: Numbers) -> list[Any] | None:
     if view.features is None:
         return None
-    if len(view.features) == table.shape[1]:
-        return [str(feature) for feature in view.features]
-    if view.features is getattr(view.values, "columns", None):  # it had vectors in its cells
+    if len(view.features) == numbers.shape[1]:
+        return list(view.features)
+    if headings_of(view.values) == list(view.features):  # it had vectors in its cells
         return None
-    raise ValueError(f"view {name} has {table.shape[1]} columns but {len(view.features)} names")
+    raise ValueError(f"view {key} has {numbers.shape[1]} columns but {len(view.features)} names")

@@ -23,7 +23,7 @@ def attach_scorer(scorer: Scorer | None, samples: Samples, settings: object, cal
     function = scorer
 
     def as_given(view: int, pointer: Any, count: int) -> Array:
-        rows, sources = np.ctypeslib.as_array(pointer, (count,)), samples.sources[view]
+        rows, sources = np.ctypeslib.as_array(pointer, (count,)), samples.join.sources[view]
         return np.array(rows if sources is None else sources[rows])
 
     def score(view: int, rows: Any, other_rows: Any, count: int, scores: Any) -> None:

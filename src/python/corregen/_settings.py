@@ -1,16 +1,19 @@
 """scikit-learn's parameters, and Python values, as the library's settings."""
 
+import sys
 from collections.abc import Mapping
 from ctypes import byref, create_string_buffer
 from difflib import get_close_matches
+from functools import cache
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from joblib import cpu_count  # type: ignore
 from sklearn.utils import check_random_state  # type: ignore
+from threadpoolctl import ThreadpoolController  # type: ignore
 
-from corregen._abi import SETTING_CAPACITY, Setting, library
+from corregen._abi import SETTING_CAPACITY, Setting, System, library
 from corregen._errors import check
 from corregen._handles import Handle
 
@@ -37,12 +40,14 @@ def _as_text(value: Any) -> str:
 
 
 class Settings(Handle):
-    """A value of None leaves its key to the preset."""
+    """A value of None leaves its key to the preset, or as it is in the `original`."""
 
     free = library.corregen_settings_free
 
-    def __init__(self, values: Mapping[str, Any], preset: str = "auto") -> None:
-        super().__init__(library.corregen_settings_create, None)
+    def __init__(
+        self, values: Mapping[str, Any], preset: str = "auto", original: object = None
+    ) -> None:
+        super().__init__(library.corregen_settings_copy, original, None)
         for key, value in values.items():
             if key not in KEYS:
                 hints = [f"; did you mean {near!r}?" for near in get_close_matches(key, KEYS, 1)]
@@ -63,10 +68,27 @@ def read_settings(settings: object) -> dict[str, str]:
     return values
 
 
+@cache
+def _openmp() -> Any:
+    return ThreadpoolController().select(user_api="openmp")
+
+
+def _allowed_threads() -> int:
+    """OpenMP's and PyTorch's limits hold for the calling thread, and the work runs on another."""
+    system = System()
+    check(library.corregen_system_describe(byref(system)))
+    limits = [system.threads, *(pool["num_threads"] for pool in _openmp().info())]
+    if torch := sys.modules.get("torch"):
+        limits.append(torch.get_num_threads())
+    return int(min(limits))
+
+
 def machine_settings(n_jobs: int | None, settings: Mapping[str, Any]) -> dict[str, Any]:
     """All that a fitted model or audit reads."""
     threads = max(cpu_count() + 1 + n_jobs, 1) if n_jobs and n_jobs < 0 else n_jobs
-    return {"threads": threads} | {key: settings[key] for key in MACHINE_KEYS if key in settings}
+    return {"threads": threads or _allowed_threads()} | {
+        key: settings[key] for key in MACHINE_KEYS if key in settings
+    }
 
 
 def seed_of(random_state: RandomState) -> int:

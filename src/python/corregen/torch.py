@@ -1,8 +1,9 @@
 """CorreGen's E-step as a loss for a PyTorch model with two towers."""
 
 import math
+from collections import deque
 from ctypes import byref
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import torch
 from torch import Tensor
@@ -15,6 +16,17 @@ from corregen._numbers import Array, as_matrix
 from corregen._settings import Settings, read_settings
 
 __all__ = ["CorreGenLoss"]
+
+RECENT_CALLS = 256  # that one backward pass may span
+REG_OF_SPREAD = 0.4  # of the cosines
+
+Function = TypeVar("Function")
+
+
+def _not_compiled(function: Function) -> Function:
+    """PyTorch 1 has no compiler."""
+    disable = getattr(getattr(torch, "compiler", None), "disable", None)
+    return cast(Function, disable(function)) if disable else function
 
 
 class CorreGenLoss(torch.nn.Module):  # type: ignore[misc]
@@ -54,8 +66,10 @@ class CorreGenLoss(torch.nn.Module):  # type: ignore[misc]
         self.within_view = within_view
         # One thread, because PyTorch's idle ones would spin against any more.
         self.settings = {"threads": 1} | settings
-        self._by_row = read_settings(Settings(self.settings))["softmax"] == "row"
+        values = read_settings(Settings(self.settings))
+        self._by_row, self._usual_reg = values["softmax"] == "row", float(values["sinkhorn_reg"])
         self.register_buffer("steps", torch.tensor(0))
+        self._recent: deque[tuple[Tensor, bool]] = deque(maxlen=RECENT_CALLS)
 
     def forward(
         self,
@@ -68,12 +82,11 @@ class CorreGenLoss(torch.nn.Module):  # type: ignore[misc]
     ) -> Tensor:
         """Row i of `queries` and of `keys` is a given pair. A `posterior` replaces the E-step."""
         _check_shapes(queries, keys)
-        if posterior is None and self.steps < self.warmup_steps:
+        warming_up = self._count_step(queries, keys)
+        if posterior is None and warming_up:
             posterior = torch.eye(len(queries), len(keys), device=queries.device)
         elif posterior is None:
             posterior = self.posterior(queries, keys, query_weights, key_weights)
-        if self.training:
-            self.steps += 1
 
         logits = normalize(queries) @ normalize(keys).T / self.temperature
         logits = logits.to(torch.promote_types(logits.dtype, torch.float32))
@@ -83,6 +96,28 @@ class CorreGenLoss(torch.nn.Module):  # type: ignore[misc]
             log_probability = logits - logits.logsumexp(dim=(0, 1)) + math.log(len(queries))
         return -(posterior * log_probability).mean()
 
+    @_not_compiled
+    def _count_step(self, queries: Tensor, keys: Tensor) -> bool:
+        """Says whether the call belongs to the warm-up.
+
+        Activation checkpointing repeats a call during the backward pass. That is no new step, and
+        it gets the answer of the recent call that it is most like.
+        """
+        steps = int(self.steps)
+        repeats = _is_in_backward()
+        warming_up = steps < self.warmup_steps
+        if self.training and not repeats:
+            self.steps += 1
+        if not self.training or abs(steps - self.warmup_steps) > RECENT_CALLS:
+            return warming_up
+        mark = torch.cat([queries[0], keys[0]]).detach().float().cpu()
+        if not repeats:
+            self._recent.appendleft((mark, warming_up))
+            return warming_up
+        alike = (call for call in self._recent if call[0].shape == mark.shape)
+        return min(alike, key=lambda call: float(call[0].dist(mark)), default=(mark, warming_up))[1]
+
+    @_not_compiled
     def posterior(
         self,
         queries: Tensor,
@@ -92,12 +127,26 @@ class CorreGenLoss(torch.nn.Module):  # type: ignore[misc]
     ) -> Tensor:
         """Q, N x M, on the queries' device. The weights are the marginals, on any scale."""
         _check_shapes(queries, keys)
-        sides = [as_matrix(_floats(side)) for side in (queries, keys)]
+        if not (queries.isfinite().all() and keys.isfinite().all()):
+            # The loss is then NaN, as InfoNCE's would be, and a GradScaler skips the step.
+            return torch.full((len(queries), len(keys)), math.nan, device=queries.device)
         weights = [_weights(query_weights, len(queries)), _weights(key_weights, len(keys))]
+        if "sinkhorn_reg" in self.settings or self.temperature >= 2 * self._usual_reg:
+            return self._transport(queries, keys, weights, self.settings)
+        # A soft plan would draw all rows of so sharp a model together, and a sharp plan would
+        # teach it its own errors. So the plan only says which given pairs are likelier than chance.
+        cosines = normalize(queries.detach().float()) @ normalize(keys.detach().float()).T
+        reg = max(REG_OF_SPREAD * float(cosines.std(unbiased=False)), 1e-4)
+        plan = self._transport(queries, keys, weights, self.settings | {"sinkhorn_reg": reg})
+        given = torch.eye(*plan.shape, device=plan.device)
+        return given * (plan * len(keys) / 2).clamp(max=1)
+
+    def _transport(
+        self, queries: Tensor, keys: Tensor, weights: list[Array | None], values: dict[str, Any]
+    ) -> Tensor:
+        sides = [as_matrix(_floats(side)) for side in (queries, keys)]
         size = (max(len(queries), len(keys)), queries.shape[1])
-        objective = Objective(
-            library.corregen_objective_create, Settings(self.settings), *size, None
-        )
+        objective = Objective(library.corregen_objective_create, Settings(values), *size, None)
         q = torch.empty(len(queries), len(keys), dtype=torch.float32, device="cpu")
         check(
             library.corregen_objective_posterior(
@@ -109,6 +158,15 @@ class CorreGenLoss(torch.nn.Module):  # type: ignore[misc]
             )
         )
         return q.to(queries.device)
+
+
+def _is_in_backward() -> bool:
+    """The engine takes a callback only then. PyTorch 1 has no other way to ask."""
+    try:
+        torch.autograd.Variable._execution_engine.queue_callback(lambda: None)
+    except RuntimeError:
+        return False
+    return True
 
 
 def _check_shapes(queries: Tensor, keys: Tensor) -> None:

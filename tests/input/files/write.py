@@ -4,7 +4,8 @@
 
 They were last written with anndata 0.12, mudata 0.3, SciPy 1.17 and NumPy 2.4. Cell Ranger's .h5 is
 laid out by h5py as 10x Genomics documents it. The .mat files here are not from this script: they
-hold generated numbers in forms that MATLAB, Octave and h5py leave behind.
+hold generated numbers in forms that MATLAB, Octave and h5py leave behind. Nor are those that
+tests/tool/test_formats.py names, and dup_bool.npz, which need other versions of these programs.
 """
 
 import os

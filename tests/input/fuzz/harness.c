@@ -45,7 +45,7 @@ static void check_dataset(const dataset *data)
 static void load(const char *const *paths, const input_options *options)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(dataset) data = dataset_load(paths, options, &error);
+    g_autoptr(dataset) data = dataset_load(paths, options, NULL, &error);
     g_assert_true((data == NULL) != (error == NULL));
     if (data)
         check_dataset(data);

@@ -23,7 +23,7 @@ static table *add_table(const anndata *self, const char *path)
 
 static bool has_column(handle obs, const char *name)
 {
-    g_auto(GStrv) names = frame_column_names(obs);
+    g_auto(GStrv) names = element_names(obs);
     return name && g_strv_contains((const char *const *)names, name);
 }
 
@@ -35,10 +35,11 @@ static bool read_ids(const anndata *self, table *result, GError **error)
     if (obs < 0)
         return false;
     const char *column = self->input->options->id_column;
-    if (has_column(obs, column))
+    g_autofree char *index = element_index_name(obs);
+    if (has_column(obs, column) || g_strcmp0(column, index) == 0 ||
+        g_strcmp0(column, "obs_names") == 0)
         reader_mark_found(self->input, "--id-column", column);
-    else
-        column = NULL;
+    column = has_column(obs, column) ? column : NULL;
     g_string_append_printf(result->reading, ", ids in obs%s%s", column ? "/" : "_names",
                            column ? column : "");
     g_auto(GStrv) ids = frame_read_texts(obs, column, error);
@@ -49,7 +50,7 @@ static bool read_ids(const anndata *self, table *result, GError **error)
 static char *find_label_column(const anndata *self, handle obs)
 {
     const char *asked = self->input->options->label_column;
-    g_auto(GStrv) names = frame_column_names(obs);
+    g_auto(GStrv) names = element_names(obs);
     reader_offer(self->input, "--label-column", names);
     for (char **name = names; *name; name++)
         if (asked ? g_str_equal(*name, asked)
@@ -94,6 +95,9 @@ static bool read_matrix(handle element, table *view, GError **error)
 {
     if (!hdf5_is_group(element))
         return hdf5_read_dense(element, view, error);
+    if (hdf5_has_attribute(element, "h5sparse_format"))
+        return FAIL(error,
+                    "it is as anndata wrote it before 0.7; read the file and write it again");
     g_autofree char *encoding = hdf5_attribute_text(element, "encoding-type");
     if (g_str_equal(encoding, "dataframe"))
         return frame_read_matrix(element, view, error);
@@ -116,16 +120,31 @@ static bool read_features(const anndata *self, const char *path, table *view, GE
     return (names && table_set_features(view, names, error)) || FAIL_WITHIN(error, path);
 }
 
-/* `var` is the frame that names the matrix's columns, or NULL. */
-static bool add_view(const anndata *self, const char *path, const char *var, GError **error)
+/* A matrix, by the path that users know, and where that lies in the file. */
+typedef struct location {
+    const char *path;
+    const char *place;
+    const char *var; /* the frame that names its columns, or NULL */
+} location;
+
+static bool add_view(const anndata *self, location at, GError **error)
 {
-    g_auto(handle) element = hdf5_member(self->group, path, error);
-    if (element < 0)
+    bool is_skipped = reader_skips_next_view(self->input);
+    table *view = add_table(self, g_str_equal(at.path, "X") ? NULL : at.path);
+    view->view_name = self->modality ? table_keep_name(view, self->modality) : NULL;
+    view->is_unread = is_skipped;
+    if (is_skipped)
+        return true;
+    bool exists = hdf5_has(self->group, at.place);
+    g_auto(handle) element = exists ? element_open(self->group, at.place, error) : H5I_INVALID_HID;
+    if (exists && element < 0)
         return false;
-    table *view = add_table(self, g_str_equal(path, "X") ? NULL : path);
+    if (!exists || element_is(element, "null"))
+        return FAIL(error, "it has no %s; name a matrix that it has with --layer or --obsm",
+                    at.path);
     if (!read_matrix(element, view, error))
-        return FAIL_WITHIN(error, path);
-    return read_ids(self, view, error) && (!var || read_features(self, var, view, error));
+        return FAIL_WITHIN(error, at.path);
+    return read_ids(self, view, error) && (!at.var || read_features(self, at.var, view, error));
 }
 
 /* An option that names matrices, and the group that they are in. */
@@ -137,21 +156,37 @@ typedef struct shelf {
 } shelf;
 
 /* "X" and "raw" count as layers, unless there are real ones of those names. */
-static bool add_if_present(const anndata *self, shelf where, const char *name, GError **error)
+static bool add_if_present(const anndata *self, shelf where, handle mapping, const char *name,
+                           GError **error)
 {
-    g_autofree char *member = g_strjoin("/", where.group, name, NULL);
-    const char *path = member;
-    const char *var = where.has_features ? "var" : NULL;
-    if (var && !hdf5_has(self->group, member) && g_str_equal(name, "X"))
-        path = "X";
-    if (var && !hdf5_has(self->group, member) && g_str_equal(name, "raw")) {
-        path = "raw/X";
-        var = "raw/var";
-    }
-    if (!*name || !hdf5_has(self->group, path))
+    g_autofree char *member = element_place(mapping, name);
+    g_autofree char *path = g_strjoin("/", where.group, name, NULL);
+    g_autofree char *place = g_strjoin("/", where.group, member, NULL);
+    location at = {path, place, where.has_features ? "var" : NULL};
+    if (at.var && !hdf5_has(self->group, place) && g_str_equal(name, "X"))
+        at = (location){"X", "X", "var"};
+    if (at.var && !hdf5_has(self->group, place) && g_str_equal(name, "raw"))
+        at = (location){"raw/X", "raw/X", "raw/var"};
+    if (!*name || !hdf5_has(self->group, at.place))
         return true;
     reader_mark_found(self->input, where.option, name);
-    return add_view(self, path, var, error);
+    return add_view(self, at, error);
+}
+
+static bool add_listed(const anndata *self, shelf where, GError **error)
+{
+    bool has_mapping = where.list && hdf5_has(self->group, where.group);
+    g_auto(handle) mapping =
+        has_mapping ? element_open(self->group, where.group, error) : H5I_INVALID_HID;
+    if (has_mapping && mapping < 0)
+        return false;
+    g_auto(GStrv) members = element_names(mapping);
+    reader_offer(self->input, where.option, members);
+    g_auto(GStrv) names = g_strsplit(where.list ? where.list : "", ",", -1);
+    for (char **name = names; *name; name++)
+        if (!add_if_present(self, where, mapping, *name, error))
+            return false;
+    return true;
 }
 
 static bool add_views(const anndata *self, GError **error)
@@ -160,22 +195,21 @@ static bool add_views(const anndata *self, GError **error)
     const shelf shelves[] = {{"--layer", input->options->layers, "layers", true},
                              {"--obsm", input->options->obsm, "obsm", false}};
     guint earlier = input->tables->len;
-    for (size_t i = 0; i < G_N_ELEMENTS(shelves); i++) {
-        g_auto(GStrv) members = hdf5_members(self->group, shelves[i].group, NULL);
-        reader_offer(input, shelves[i].option, members);
-        g_auto(GStrv) names = g_strsplit(shelves[i].list ? shelves[i].list : "", ",", -1);
-        for (char **name = names; *name; name++)
-            if (!add_if_present(self, shelves[i], *name, error))
-                return false;
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(shelves); i++)
+        if (!add_listed(self, shelves[i], error))
+            return false;
     if (input->tables->len > earlier)
         return true;
-    if (!hdf5_has(self->group, "X"))
-        return FAIL(error, "it has no X; name a matrix that it has with --layer or --obsm");
-    if (shelves[0].list || shelves[1].list)
+    if ((shelves[0].list || shelves[1].list) && !reader_skips_next_view(input))
         reader_warn(input, "%s has nothing that --layer or --obsm names, so its X was read",
                     self->modality ? self->modality : "it");
-    return add_view(self, "X", "var", error);
+    return add_view(self, (location){"X", "X", "var"}, error);
+}
+
+static handle open_root(const input_file *file, GError **error)
+{
+    g_auto(handle) root = hdf5_open(file, error);
+    return root < 0 ? H5I_INVALID_HID : element_open(root, ".", error);
 }
 
 /* ---- .h5ad ---------------------------------------------------------------------------------- */
@@ -187,7 +221,7 @@ static bool is_anndata(const input_file *file)
 
 static bool read_anndata(reader *input, input_file *file, GError **error)
 {
-    g_auto(handle) root = hdf5_open(file, error);
+    g_auto(handle) root = open_root(file, error);
     anndata whole = {input, "AnnData", root, NULL};
     bool found = false;
     return root >= 0 && (input->wants_labels || add_views(&whole, error)) &&
@@ -211,7 +245,11 @@ static bool is_mudata(const input_file *file)
 /* Labels in the obs that the modalities share go before those in their own. */
 static bool read_mudata(reader *input, input_file *file, GError **error)
 {
-    g_auto(handle) root = hdf5_open(file, error);
+    g_auto(handle) root = open_root(file, error);
+    int64_t axis = 0;
+    if (hdf5_attribute_numbers(root, "axis", &axis, 1) && axis == 1)
+        return FAIL(error, "it has axis=1, so its modalities share their features and not their "
+                           "cells, and are no views of the same samples");
     bool are_shared = false;
     if (root < 0 || !add_labels(&(anndata){input, "MuData", root, NULL}, &are_shared, error))
         return false;
@@ -221,7 +259,7 @@ static bool read_mudata(reader *input, input_file *file, GError **error)
     bool found = are_shared;
     for (char **name = names; *name; name++) {
         g_autofree char *path = g_strconcat("mod/", *name, NULL);
-        g_auto(handle) group = hdf5_member(root, path, error);
+        g_auto(handle) group = element_open(root, path, error);
         if (group < 0)
             return false;
         anndata modality = {input, "MuData", group, *name};

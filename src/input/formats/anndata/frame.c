@@ -3,10 +3,11 @@
 #include "input/table/headings.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 handle frame_open(handle anndata, const char *path, GError **error)
 {
-    handle frame = hdf5_member(anndata, path, error);
+    handle frame = element_open(anndata, path, error);
     if (frame < 0 || hdf5_is_group(frame))
         return frame;
     hdf5_close(frame);
@@ -15,9 +16,14 @@ handle frame_open(handle anndata, const char *path, GError **error)
     return H5I_INVALID_HID;
 }
 
-GStrv frame_column_names(handle frame)
+static int8_t *read_mask(handle column, int64_t rows, GError **error)
 {
-    return hdf5_attribute_texts(frame, "column-order");
+    int64_t count = 0;
+    g_autofree int8_t *mask = hdf5_read_member(column, "mask", H5T_NATIVE_INT8, &count, error);
+    if (!mask || count == rows)
+        return g_steal_pointer(&mask);
+    error_set(error, TOOL_ERROR_FAILED, "its mask and its values differ in length");
+    return NULL;
 }
 
 /* ---- Text ----------------------------------------------------------------------------------- */
@@ -25,15 +31,10 @@ GStrv frame_column_names(handle frame)
 static GStrv read_nullable(handle column, GError **error)
 {
     g_auto(GStrv) texts = hdf5_read_texts(column, "values", error);
-    int64_t count = 0;
-    g_autofree int8_t *mask =
-        texts ? hdf5_read_member(column, "mask", H5T_NATIVE_INT8, &count, error) : NULL;
+    int64_t count = texts ? g_strv_length(texts) : 0;
+    g_autofree int8_t *mask = texts ? read_mask(column, count, error) : NULL;
     if (!mask)
         return NULL;
-    if (count != g_strv_length(texts)) {
-        error_set(error, TOOL_ERROR_FAILED, "its mask and its values differ in length");
-        return NULL;
-    }
     for (int64_t i = 0; i < count; i++)
         if (mask[i])
             texts[i][0] = '\0';
@@ -75,9 +76,11 @@ static GStrv read_categorical(handle frame, const char *codes_path, const char *
 
 GStrv frame_read_texts(handle frame, const char *name, GError **error)
 {
-    g_autofree char *index = hdf5_attribute_text(frame, "_index");
-    if (!name)
-        name = *index ? index : "_index";
+    g_autofree char *place = element_place(frame, name);
+    g_auto(handle) column = element_open(frame, place, error);
+    if (column < 0)
+        return NULL;
+    name = place;
     g_autofree char *codes = g_strconcat(name, "/codes", NULL);
     g_autofree char *categories = g_strconcat(name, "/categories", NULL);
     g_autofree char *categories_of_0_7 = g_strconcat("__categories/", name, NULL);
@@ -90,14 +93,37 @@ GStrv frame_read_texts(handle frame, const char *name, GError **error)
 
 /* ---- Numbers -------------------------------------------------------------------------------- */
 
+static double *read_nullable_numbers(handle column, int64_t *rows, GError **error)
+{
+    g_autofree double *values = hdf5_read_member(column, "values", H5T_NATIVE_DOUBLE, rows, error);
+    g_autofree int8_t *mask = values ? read_mask(column, *rows, error) : NULL;
+    for (int64_t i = 0; mask && i < *rows; i++)
+        values[i] = mask[i] ? NAN : values[i];
+    return mask ? g_steal_pointer(&values) : NULL;
+}
+
+static double *read_numbers(handle frame, const char *name, int64_t *rows, GError **error)
+{
+    g_autofree char *place = element_place(frame, name);
+    g_auto(handle) column = element_open(frame, place, error);
+    if (column < 0)
+        return NULL;
+    if (!hdf5_is_group(column) || !hdf5_has(column, "mask"))
+        return hdf5_read_member(frame, place, H5T_NATIVE_DOUBLE, rows, error);
+    double *values = read_nullable_numbers(column, rows, error);
+    if (!values)
+        error_locate(error, name);
+    return values;
+}
+
 bool frame_read_matrix(handle frame, table *view, GError **error)
 {
-    g_auto(GStrv) names = frame_column_names(frame);
+    g_auto(GStrv) names = element_names(frame);
     g_auto(buffer) values = {0};
     dense_array array = {.type = FLOAT64_ELEMENTS, .column_major = true};
     for (char **name = names; *name; name++, array.columns++) {
         int64_t rows = 0;
-        g_autofree double *column = hdf5_read_member(frame, *name, H5T_NATIVE_DOUBLE, &rows, error);
+        g_autofree double *column = read_numbers(frame, *name, &rows, error);
         if (!column || !buffer_append(&values, column, (size_t)rows * sizeof *column, error))
             return false;
         if (array.columns > 0 && rows != array.rows)

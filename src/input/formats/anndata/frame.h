@@ -2,12 +2,11 @@
 #ifndef INPUT_FORMATS_ANNDATA_FRAME_H
 #define INPUT_FORMATS_ANNDATA_FRAME_H
 
+#include "input/formats/anndata/element.h"
 #include "input/reader/hdf5_values.h"
 
 /* The group at `path`, or a negative handle and an error. */
 handle frame_open(handle anndata, const char *path, GError **error);
-
-GStrv frame_column_names(handle frame);
 
 /* A column of any type as text, which is empty where a value is missing; or NULL and an error. The
  * name NULL gives the index. */

@@ -64,7 +64,16 @@ static bool read_barcodes(input_file *file, folder_contents *contents, GError **
     return barcodes && table_set_ids(contents->counts, barcodes, error);
 }
 
-/* An id, a name and a type. Files from other programs may stop after one or two of these. */
+static bool are_numbers(char *const *fields)
+{
+    for (; *fields; fields++)
+        if (strspn(*fields, "0123456789.+-eE") < strlen(*fields))
+            return false;
+    return true;
+}
+
+/* An id, a name and a type. Files from other programs may stop after one or two of these, or go on
+ * with numbers, such as the end of a peak. */
 static bool read_features(input_file *file, folder_contents *contents, GError **error)
 {
     g_auto(GStrv) lines = read_lines(file, error);
@@ -77,6 +86,8 @@ static bool read_features(input_file *file, folder_contents *contents, GError **
         contents->types = cut_field(lines, FEATURE_TYPE_FIELD);
     if (!names || (last >= FEATURE_TYPE_FIELD && !contents->types))
         return FAIL(error, "a line has fewer fields than the first");
+    if (contents->types && are_numbers(contents->types))
+        g_clear_pointer(&contents->types, g_strfreev);
     return table_set_features(contents->counts, names, error);
 }
 
@@ -104,14 +115,24 @@ static bool find_member(const char *folder, const member *wanted, char **found, 
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     if (!entries)
         return FAIL(error, "the folder cannot be read");
+    const char *foreign = NULL;
     for (const char *name; (name = g_dir_read_name(entries));) {
         g_autofree char *packed = g_strconcat(folder, "/", name, ".gz", NULL);
+        if (g_str_has_suffix(name, ".parquet"))
+            foreign = "Parquet";
+        if (g_str_equal(name, ".zgroup") || g_str_equal(name, "zarr.json"))
+            foreign = "Zarr";
         if (!is_named(name, wanted) || g_file_test(packed, G_FILE_TEST_EXISTS))
             continue;
         if (*found)
             return FAIL(error, "it holds both %s and %s; give each sample a folder", *found, name);
         *found = g_strdup(name);
     }
+    if (!*found && foreign)
+        return FAIL(
+            error,
+            "this is %s; save each view as CSV, .npy or .h5ad, or give it to the Python package",
+            foreign);
     return *found || FAIL(error,
                           "the folder has no %s or %s.gz, as Cell Ranger's "
                           "filtered_feature_bc_matrix has",

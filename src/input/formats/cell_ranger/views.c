@@ -29,6 +29,9 @@ static bool add_view(reader *input, const table *counts, char *const *types, con
         if (g_str_equal(type_at(types, i), type))
             places[count++] = i;
     table *view = reader_add_table(input, type, "Cell Ranger");
+    view->view_name = table_keep_name(view, type);
+    view->is_optional =
+        g_str_equal(type, "Multiplexing Capture") || g_str_equal(type, "CRISPR Guide Capture");
     return table_pick_columns(view, counts, places, count, error) &&
            (reader_skips_ids(input) || copy_ids(view, counts, error));
 }

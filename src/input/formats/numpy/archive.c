@@ -67,6 +67,10 @@ static bool add_members(reader *input, const input_file *file, GPtrArray *member
         zip_stat_t entry;
         if (zip_stat_index(archive, (zip_uint64_t)i, 0, &entry) != 0)
             return FAIL(error, "the zip archive is damaged: %s", zip_strerror(archive));
+        if (g_str_has_suffix(entry.name, "/data.pkl"))
+            return FAIL(error,
+                        "this is PyTorch's .pt; save each view with numpy.save(path, "
+                        "tensor.float().numpy()), or give the tensors to the Python package");
         if (!g_str_has_suffix(entry.name, EXTENSION))
             continue;
         has_arrays = true;

@@ -137,6 +137,8 @@ static bool add_views(const archive *self, GError **error)
     for (guint i = 0; i < self->views->len; i++) {
         npz_member *member = self->views->pdata[i];
         table *view = reader_add_table(self->input, member->name, ".npz");
+        if (!g_str_has_prefix(member->name, "arr_"))
+            view->view_name = table_keep_name(view, member->name);
         if (!npy_fill_view(&member->array, &member->bytes, self->input->options->transpose, view,
                            error))
             return FAIL_WITHIN(error, member->name);

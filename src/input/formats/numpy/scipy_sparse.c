@@ -1,5 +1,6 @@
 #include "input/formats/numpy/scipy_sparse.h"
 
+#include "input/table/cells.h"
 #include "input/table/sparse.h"
 
 #include <inttypes.h>
@@ -178,6 +179,15 @@ static bool read_form(saved_matrix *self, const char *form, table *view, GError 
                              (int64_t)(self->entries.size / sizeof(sparse_entry)), error);
 }
 
+/* Repeated entries were added as numbers, but two truths make one. */
+static void clamp_to_truths(table *view)
+{
+    const corregen_matrix *matrix = &view->matrix;
+    for (int64_t i = 0; i < matrix->row_starts[matrix->rows]; i++)
+        set_value(matrix->type, (void *)matrix->values, i,
+                  value_at(matrix->type, matrix->values, i) != 0);
+}
+
 bool scipy_sparse_is_in(const GPtrArray *members)
 {
     const npz_member *format = npz_find(members, "format");
@@ -201,5 +211,7 @@ bool scipy_sparse_read(const GPtrArray *members, bool transpose, table *view, GE
     g_auto(GStrv) form = npy_texts(&npz_find(members, "format")->array, error);
     bool done = form && read_form(&self, form[0], view, error);
     buffer_clear(&self.entries);
+    if (done && data->array.type.kind == 'b')
+        clamp_to_truths(view);
     return done;
 }

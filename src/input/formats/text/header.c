@@ -61,8 +61,8 @@ static bool has_known_name(const sheet *self)
             continue;
         bool is_from_r =
             self->input->wants_labels && (g_str_equal(cell, "x") || g_str_equal(cell, "V1"));
-        if (name_means_ids(cell) || name_means_names(cell) || name_suggests_labels(cell) ||
-            is_from_r || is_named_by_options(self->input->options, cell))
+        if (name_suggests_ids(cell) || name_suggests_labels(cell) || is_from_r ||
+            is_named_by_options(self->input->options, cell))
             return true;
     }
     return false;

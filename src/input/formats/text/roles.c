@@ -151,6 +151,17 @@ static bool holds_row_numbers(const sheet *self, int64_t index)
            (self->columns[index].kinds[CELL_REAL] == 0 || (index == 0 && !*name));
 }
 
+/* Among the features from `first` on; -1 for none. */
+static int64_t find_id_feature(const sheet *self, int64_t first)
+{
+    int64_t count = self->cells.width - first;
+    g_autofree const char **headings = g_new0(const char *, count);
+    for (int64_t i = first; i >= 0; i = next_feature(self, i + 1))
+        headings[i - first] = sheet_name(self, i);
+    int64_t place = corregen_find_id_column(headings, count, sheet_holds_text(self, first));
+    return place < 0 ? -1 : first + place;
+}
+
 /* Row numbers that pandas or R added serve as ids only where there are no better ones. */
 static void find_ids(sheet *self)
 {
@@ -163,13 +174,7 @@ static void find_ids(sheet *self)
     }
     /* The one column left in a file of labels holds the labels. */
     bool needs_last = self->input->wants_labels && self->label_column < 0;
-    int64_t ids = find_named(self, name_means_ids);
-    if (ids < 0 && first >= 0 &&
-        (sheet_holds_text(self, first) ||
-         (self->has_header && name_suggests_ids(sheet_name(self, first)))))
-        ids = first;
-    if (ids < 0)
-        ids = find_named(self, name_means_names);
+    int64_t ids = first < 0 ? -1 : find_id_feature(self, first);
     if (needs_last && sheet_count_features(self) == 1 && find_named(self, name_means_ids) < 0)
         ids = -1;
     set_role(self, ids >= 0 ? ids : numbers, ROLE_ID);
@@ -284,7 +289,8 @@ static bool finish_view(sheet *self, GError **error)
         return FAIL(error, "no data: no column of numbers is left besides ids, labels and dropped "
                            "columns");
     give_vectors_their_views(self);
-    if (self->id_column < 0 && !self->input->options->id_column)
+    self->result->may_hold_ids = !self->input->options->id_column;
+    if (self->id_column < 0 && self->result->may_hold_ids)
         warn_of_hidden_ids(self);
     if (self->label_column < 0)
         warn_of_hidden_labels(self);

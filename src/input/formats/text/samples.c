@@ -21,7 +21,7 @@ static bool refuse_duplicate(const sheet *self, int64_t row, int64_t earlier, GE
     g_autofree char *place = sheet_describe_cell(self, earlier, self->id_column);
     g_autofree char *fault = g_strdup_printf(
         "is a duplicate id, first seen at %s; if these are no ids, use --id-column, "
-        "--label-column or --drop-columns",
+        "--label-column or --drop-columns, and if the table is long, make it wide",
         place);
     return sheet_refuse_cell(self, row, self->id_column, fault, error);
 }

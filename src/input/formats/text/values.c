@@ -58,6 +58,14 @@ static bool choose_mark(const sheet *self, char *mark, GError **error)
 
 /* ---- Numbers -------------------------------------------------------------------------------- */
 
+static bool first_cell_recurs(const sheet *self, int64_t index)
+{
+    for (int64_t row = 1; row < self->cells.rows; row++)
+        if (g_str_equal(grid_cell(&self->cells, row, index), grid_cell(&self->cells, 0, index)))
+            return true;
+    return false;
+}
+
 static bool refuse_text(const sheet *self, int64_t row, int64_t index, char mark, GError **error)
 {
     const char *fault = "is not a number";
@@ -67,6 +75,10 @@ static bool refuse_text(const sheet *self, int64_t row, int64_t index, char mark
                             : "is not a number with a decimal comma, as the others are";
     else if (g_regex_match_simple("^[-($ ]*[0-9][0-9.,]* ?[-)%]?$", cell, G_REGEX_RAW, 0))
         fault = "is not a plain number; save it without brackets, a sign behind, % or a currency";
+    else if (sheet_holds_text(self, index) && self->id_column >= 0 &&
+             first_cell_recurs(self, self->id_column) && first_cell_recurs(self, index))
+        fault = "is not a number, and the ids repeat; if the table is long, with a line for each "
+                "value, make it wide, with a line for each sample";
     else if (sheet_holds_text(self, index))
         fault = "is not a number; name this column with --id-column, --label-column or "
                 "--drop-columns";

@@ -1,6 +1,6 @@
-#include "output/json.h"
+#include "files/json.h"
 
-#include "run/request.h"
+#include "support/library.h"
 
 #include <math.h>
 

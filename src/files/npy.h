@@ -1,6 +1,6 @@
 /* The header of a .npy file that goes on with row-major float32 values. */
-#ifndef OUTPUT_NPY_H
-#define OUTPUT_NPY_H
+#ifndef FILES_NPY_H
+#define FILES_NPY_H
 
 #include <stdint.h>
 #include <stdio.h>

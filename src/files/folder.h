@@ -1,9 +1,9 @@
 /* The --out folder. Each result is written under a hidden name, and they replace the earlier ones
  * only once all are safely on the disk. Links are followed, and permissions kept. */
-#ifndef OUTPUT_FOLDER_H
-#define OUTPUT_FOLDER_H
+#ifndef FILES_FOLDER_H
+#define FILES_FOLDER_H
 
-#include "support/error.h"
+#include "files/results.h"
 
 #include <stdio.h>
 

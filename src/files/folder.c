@@ -1,4 +1,4 @@
-#include "output/folder.h"
+#include "files/folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -38,7 +38,8 @@ static char *draft_beside(const char *place)
 {
     g_autofree char *parent = g_path_get_dirname(place);
     g_autofree char *name = g_path_get_basename(place);
-    return g_strdup_printf("%s/.%s.partial", parent, name);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, name, -1);
+    return g_strdup_printf("%s/.%s.partial", parent, strlen(name) > NAME_MAX / 2 ? digest : name);
 }
 
 static void remove_drafts(const output_folder *folder)

@@ -1,4 +1,4 @@
-#include "output/npy.h"
+#include "files/npy.h"
 
 #include <glib.h>
 #include <inttypes.h>

@@ -1,6 +1,7 @@
-/* libcorregen's statuses as GErrors, and its handles as g_autoptr types. */
-#ifndef RUN_LIBRARY_H
-#define RUN_LIBRARY_H
+/* libcorregen in GLib's terms: statuses as GErrors, handles as g_autoptr types, and warnings as
+ * lines. */
+#ifndef SUPPORT_LIBRARY_H
+#define SUPPORT_LIBRARY_H
 
 #include "support/error.h"
 
@@ -11,6 +12,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(corregen_settings, corregen_settings_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(corregen_trainer, corregen_trainer_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(corregen_audit, corregen_audit_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(corregen_model, corregen_model_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(corregen_join, corregen_join_free)
 
 static inline bool library_ok(corregen_status status, GError **error)
 {
@@ -46,5 +48,31 @@ static inline corregen_model_info model_info(const corregen_model *model)
     corregen_model_describe(model, &info);
     return info;
 }
+
+/* The setting at `index`, from 0 to corregen_setting_count() - 1. */
+static inline corregen_setting setting_at(int32_t index)
+{
+    corregen_setting setting = CORREGEN_INIT(setting);
+    corregen_setting_describe(index, &setting);
+    return setting;
+}
+
+/* Of a numeric setting that exists. */
+static inline double setting_number(const corregen_settings *settings, const char *key)
+{
+    double value = 0;
+    corregen_settings_get_number(settings, key, &value);
+    return value;
+}
+
+static inline corregen_status keep_warning(void *lines, const corregen_warning *warning)
+{
+    g_ptr_array_add(lines, one_line(warning->text));
+    return CORREGEN_OK;
+}
+
+/* A listener that adds each warning to an array, which frees its lines. */
+#define WARNINGS_INTO(lines)                                                                       \
+    (&(corregen_listener){sizeof(corregen_listener), (lines), keep_warning})
 
 #endif

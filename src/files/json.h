@@ -1,8 +1,8 @@
 /* The tool's values as Jansson's. Every json_t returned is a new reference. */
-#ifndef OUTPUT_JSON_H
-#define OUTPUT_JSON_H
+#ifndef FILES_JSON_H
+#define FILES_JSON_H
 
-#include "output/folder.h"
+#include "files/folder.h"
 
 #include <corregen.h>
 #include <jansson.h>

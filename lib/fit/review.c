@@ -1,0 +1,134 @@
+/* The warnings that results call for. */
+#include "core/abi.h"
+#include "core/error.h"
+#include "tables/table.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdbool.h>
+
+/* Below this, most samples would be renamed if the earlier numbers were relied on. */
+#define LEAST_AGREEMENT 0.5
+
+typedef struct review {
+    cg_table tables[CORREGEN_MAX_VIEWS];
+    int views;
+    int64_t rows;
+    corregen_results results;
+    const corregen_listener *listener;
+} review;
+
+static corregen_status review_model(const corregen_model *model, const corregen_listener *listener)
+{
+    corregen_model_info info = CORREGEN_INIT(info);
+    CG_TRY(corregen_model_describe(model, &info));
+    if (info.clusters_found < info.clusters)
+        CG_TRY(cg_warn(listener, CORREGEN_WARNING_FEWER_CLUSTERS, -1,
+                       "the rows are so alike that only %d of the %d clusters were found",
+                       info.clusters_found, info.clusters));
+    if (!info.unsupported)
+        return CORREGEN_OK;
+    return cg_warn(listener, CORREGEN_WARNING_UNSUPPORTED_CLUSTERS, -1,
+                   "the data of the fit does not support %d clusters: it has no structure, or "
+                   "another number of groups%s",
+                   info.clusters, info.candidate_count > 0 ? "" : "; try auto for their number");
+}
+
+static corregen_status review_clusters(const review *r)
+{
+    int64_t count = 0;
+    for (int64_t row = 0; r->results.cluster && row < r->rows; row++)
+        count += r->results.cluster[row] < 0;
+    if (count == 0)
+        return CORREGEN_OK;
+    return cg_warn(r->listener, CORREGEN_WARNING_UNCLUSTERED, -1,
+                   "%" PRId64 " %s absent from every view, and so in no cluster", count,
+                   count == 1 ? "sample is" : "samples are");
+}
+
+static corregen_status review_pairs(const review *r, int view)
+{
+    const corregen_results *results = &r->results;
+    const char *first = r->tables[0].given.label;
+    const char *other = r->tables[view].given.label;
+    int64_t placeholders = 0;
+    bool audited = !results->match_probability;
+    for (int64_t at = view; at < r->rows * r->views; at += r->views) {
+        placeholders += results->cause && results->cause[at] == CORREGEN_CAUSE_PLACEHOLDER;
+        audited = audited || !isnan(results->match_probability[at]);
+    }
+    if (placeholders > 0)
+        CG_TRY(
+            cg_warn(r->listener, CORREGEN_WARNING_PLACEHOLDERS, view,
+                    "%s and %s: pairs with a row that many unrelated samples share, which counts "
+                    "as a placeholder and so as absent (the setting placeholders): %" PRId64,
+                    first, other, placeholders));
+    if (!audited)
+        return cg_warn(r->listener, CORREGEN_WARNING_UNAUDITED, view,
+                       "the pairs between %s and %s were not checked: too few samples have both, "
+                       "or the setting audit is off",
+                       first, other);
+    if (results->link && results->link[view] == CORREGEN_LINK_NONE)
+        return cg_warn(r->listener, CORREGEN_WARNING_NO_LINK, view,
+                       "no link between %s and %s was found: their rows may be in another order, "
+                       "or they say too little about each other",
+                       first, other);
+    if (results->mismatch_rate_reliable && !results->mismatch_rate_reliable[view])
+        return cg_warn(r->listener, CORREGEN_WARNING_UNRELIABLE_RATE, view,
+                       "%s and %s say too little about each other: their mismatch rate and match "
+                       "probabilities are unreliable",
+                       first, other);
+    return CORREGEN_OK;
+}
+
+corregen_status corregen_review_results(const corregen_table *const *tables, int32_t views,
+                                        const corregen_model *model,
+                                        const corregen_results *results,
+                                        const corregen_listener *listener)
+{
+    review r = {.views = views, .listener = listener};
+    CG_TRY(cg_tables_import(r.tables, tables, views, CORREGEN_MAX_VIEWS));
+    CG_TRY(CG_IMPORT(&r.results, results));
+    r.rows = r.tables[0].matrix.rows;
+    if (model)
+        CG_TRY(review_model(model, listener));
+    CG_TRY(review_clusters(&r));
+    for (int view = 1; view < views; view++)
+        CG_TRY(review_pairs(&r, view));
+    return CORREGEN_OK;
+}
+
+corregen_status corregen_review_numbers(const int32_t *earlier, const int32_t *cluster,
+                                        int64_t rows, const corregen_listener *listener,
+                                        double *agreement)
+{
+    CG_REQUIRE(earlier);
+    CG_REQUIRE(cluster);
+    double compared = 0;
+    double agreeing = 0;
+    for (int64_t row = 0; row < rows; row++) {
+        compared += cluster[row] >= 0 && earlier[row] >= 0;
+        agreeing += cluster[row] >= 0 && cluster[row] == earlier[row];
+    }
+    const double share = agreeing / fmax(1, compared);
+    if (agreement)
+        *agreement = share;
+    if (share >= LEAST_AGREEMENT)
+        return CORREGEN_OK;
+    return cg_warn(listener, CORREGEN_WARNING_OTHER_CLUSTERS, -1,
+                   "these clusters hardly correspond to the earlier model's: only %.0f%% of the "
+                   "samples have the same number in both",
+                   100 * share);
+}
+
+corregen_status corregen_review_system(const corregen_listener *listener)
+{
+    corregen_system system = CORREGEN_INIT(system);
+    CG_TRY(corregen_system_describe(&system));
+    if (!system.better_blas_core)
+        return CORREGEN_OK;
+    return cg_warn(listener, CORREGEN_WARNING_SLOW_BLAS, -1,
+                   "OpenBLAS is using its slow %s kernels on this CPU; for full speed, set "
+                   "OPENBLAS_CORETYPE=%s in the environment",
+                   system.blas_core, system.better_blas_core);
+}
