@@ -399,6 +399,10 @@ typedef struct corregen_results {
 
     /* Gets `user` and each slipped run, by rising view and row. */
     corregen_status (*take_slip)(void *user, const corregen_slip *slip);
+
+    /* One for each view: 0 where a link of groups rests on the piles' shapes, and independent
+     * starts did not agree on it. */
+    uint8_t *link_verified;
 } corregen_results;
 
 /* Trains on the views and clusters their rows. `clusters` is the cluster count, or 0 to follow the
@@ -456,6 +460,31 @@ CORREGEN_API corregen_status corregen_audit_load(const corregen_reader *reader,
 CORREGEN_API corregen_status corregen_audit_load_file(const char *path,
                                                       const corregen_allocator *allocator,
                                                       corregen_audit **audit);
+
+/* ---- Two piles that were never paired ------------------------------------------------------- */
+
+/* Finds which rows of `first` and `second` belong together. The piles may differ in size, a row may
+ * have no partner, and the rows' order is no evidence. `known` is NULL, or `known_count` x 2 rows
+ * of the first and the second that are known to be partners. Reads the settings of an audit.
+ *
+ * `results` are as an audit's, for the first pile's rows and two views, and they name rows of the
+ * second pile. link[1] says what was found:
+ *
+ *     ROWS    `partner` is safe to apply. A row without one has the finding `absent`.
+ *     GROUPS  Only the known partners are named. `best_partner` is a row of the same kind.
+ *     NONE    Nothing.
+ *
+ * The embedding has the first pile's rows and then the second's, of unit length in one space of at
+ * most CORREGEN_MAX_JOINT_COLUMNS, or NaN for an absent row or without a link. Match probabilities
+ * and rates are NaN, and a request for clusters is refused. `chosen` is NULL, or gets new settings
+ * with what `auto` chose. */
+#define CORREGEN_MAX_JOINT_COLUMNS 64
+CORREGEN_API corregen_status corregen_match(const corregen_matrix *first,
+                                            const corregen_matrix *second, const int64_t *known,
+                                            int64_t known_count, const corregen_settings *settings,
+                                            const corregen_allocator *allocator,
+                                            const corregen_results *results,
+                                            corregen_settings **chosen);
 
 /* ---- Encoders ------------------------------------------------------------------------------- */
 
@@ -829,7 +858,9 @@ typedef enum corregen_warning_code {
     CORREGEN_WARNING_UNSUPPORTED_CLUSTERS = 12,
     CORREGEN_WARNING_UNCLUSTERED = 13,
     CORREGEN_WARNING_OTHER_CLUSTERS = 14, /* they hardly correspond to an earlier model's */
-    CORREGEN_WARNING_SLOW_BLAS = 15
+    CORREGEN_WARNING_SLOW_BLAS = 15,
+    CORREGEN_WARNING_GROUPS_ONLY = 16,
+    CORREGEN_WARNING_UNVERIFIED_LINK = 17
 } corregen_warning_code;
 
 /* Such as "no_link"; NULL for any other number. */
@@ -928,6 +959,11 @@ CORREGEN_API corregen_status corregen_review_results(const corregen_table *const
                                                      int32_t views, const corregen_model *model,
                                                      const corregen_results *results,
                                                      const corregen_listener *listener);
+
+/* The same for the results of corregen_match, with its two piles. */
+CORREGEN_API corregen_status corregen_review_match(const corregen_table *const *piles,
+                                                   const corregen_results *results,
+                                                   const corregen_listener *listener);
 
 /* After corregen_model_renumber: the share of the rows that have their earlier number, with a
  * warning if that is under half. `agreement` may be NULL. */

@@ -5,6 +5,7 @@
 
 #include "corregen.h"
 
+#include <array>
 #include <exception>
 #include <istream>
 #include <iterator>
@@ -322,7 +323,7 @@ struct Results {
 
     std::vector<int32_t> at_fault, link;
     std::vector<double> mismatch_rate, mismatch_interval, similar_swap_recall;
-    std::vector<uint8_t> mismatch_rate_reliable;
+    std::vector<uint8_t> mismatch_rate_reliable, link_verified;
     std::vector<corregen_slip> slips;
 
     std::vector<float> embedding; // rows x embedding_columns
@@ -359,6 +360,7 @@ template <class Call> Results collect(int64_t rows, size_t views, unsigned want,
     c.runner_up = room(PAIRS, r.runner_up, height * views);
     c.runner_up_probability = room(PAIRS, r.runner_up_probability, height * views);
     c.link = room(PAIRS, r.link, views);
+    c.link_verified = room(PAIRS, r.link_verified, views);
     c.similar_swap_recall = room(PAIRS, r.similar_swap_recall, views);
     c.user = &r;
     if (want & PAIRS)
@@ -479,6 +481,17 @@ public:
 private:
     Owned<corregen_audit> handle_;
 };
+
+// `known` has a row of each pile for each pair that is known to be right.
+inline Results match(const Matrix &first, const Matrix &second,
+                     const std::vector<std::array<int64_t, 2>> &known = {},
+                     const Settings &settings = {})
+{
+    return detail::collect(first.rows, 2, PAIRS | EMBEDDING, [&](auto results) {
+        check(corregen_match(&first, &second, known.empty() ? nullptr : known[0].data(),
+                             int64_t(known.size()), settings.get(), nullptr, results, nullptr));
+    });
+}
 
 // Keeps its data and the settings' watcher alive.
 class Trainer {

@@ -8,8 +8,9 @@
 #include <signal.h>
 #include <stdio.h>
 
-static const command *const commands[] = {&fit_command,      &audit_command,   &predict_command,
-                                          &evaluate_command, &inspect_command, &settings_command};
+static const command *const commands[] = {&fit_command,     &audit_command,    &match_command,
+                                          &predict_command, &evaluate_command, &inspect_command,
+                                          &settings_command};
 
 static void print_help(void)
 {
@@ -25,6 +26,7 @@ static void print_help(void)
          "  corregen inspect images.csv captions.csv\n"
          "  corregen fit images.csv captions.csv -k 10 --out results\n"
          "  corregen audit images.csv captions.csv --out checked\n"
+         "  corregen match english.npy german.npy --out mined\n"
          "  corregen predict results/model.corregen images2.csv captions2.csv --out new\n"
          "  corregen evaluate Scene_15.mat --views 1,0 --mismatch 0,0.5 --out table\n\n"
          "`corregen COMMAND --help` lists a command's options; `man corregen` has the rest.");

@@ -13,6 +13,8 @@ enum {
 
 typedef struct run {
     cg_audit *fitted; /* NULL when an audit is only applied */
+    const int32_t *known;
+    cg_geometry *geometry;
     const cg_audit *audit;
     const cg_settings *settings;
     const corregen_scorer *host;
@@ -93,7 +95,12 @@ static corregen_status fit_link(run *r, int link, const corregen_scorer *host, c
                           shares ? r->settings->shared_space : CG_SHARED_SPACE_OFF,
                           host,
                           .view = link};
-    return cg_fit_link(&r->fitted->links[link], &learner, match, r->settings, r->arena);
+    for (int64_t row = 0; cg_has_piles(match) && row < r->data->rows; row++) {
+        match->pairs[row].listed = r->known ? r->known[row] : -1;
+        match->pairs[row].in_order = 1;
+    }
+    return cg_fit_link(&r->fitted->links[link], &learner, match, r->settings, r->arena,
+                       r->geometry);
 }
 
 static corregen_status match_links(run *r, cg_pairing *pairing)
@@ -198,6 +205,9 @@ corregen_status cg_audit_fit(cg_fitted_audit *fitted, cg_survey *survey,
     run r = start_run(&fitted->audit, surveyor->device, &surveyor->settings->scorer, survey->data,
                       surveyor->arena);
     r.fitted = &fitted->audit;
+    r.known = fitted->known;
+    r.geometry = fitted->geometry = CG_NEW(surveyor->arena, cg_geometry, 1);
+    CG_TRY(cg_arena_status(surveyor->arena));
     r.settings = surveyor->settings;
     return cg_arena_release(&r.scratch, fit(&r, survey, &fitted->pairing));
 }

@@ -10,8 +10,8 @@
 #ifndef CG_AUDIT_AUDIT_H
 #define CG_AUDIT_AUDIT_H
 
-#include "audit/match/match.h"
 #include "audit/regions.h"
+#include "audit/start/geometry.h"
 #include "survey/survey.h"
 
 /* Link v is view 0 against view v. That leaves link 0 free for view 1 against view 2, which tells a
@@ -60,6 +60,9 @@ typedef struct cg_pairing {
 typedef struct cg_fitted_audit {
     cg_audit audit;
     cg_pairing pairing;
+    /* Of piles. The caller sets the first: NULL, or for each row its known partner or -1. */
+    const int32_t *known;
+    cg_geometry *geometry;
 } cg_fitted_audit;
 
 /* Without them, the audit does nothing. */

@@ -16,6 +16,9 @@ static void calibration_fields(cg_archive *archive, cg_calibration *c,
     real_fields(archive, c->weights, CG_CLUES + 1);
     real_fields(archive, c->scale.knots, CG_KNOTS);
     real_fields(archive, c->sharpness, CG_SHARPNESS_TERMS);
+    cg_archive_real(archive, &c->self_taught);
+    if (!(c->self_taught >= 0 && c->self_taught <= 1))
+        cg_archive_refuse(archive, "a calibration has a share outside 0 to 1");
     cg_shares_fields(archive, &c->shares);
     if (c->weights[CG_SHARED] != 0 &&
         cg_part_width(sides[0], CG_COLUMNS) != cg_part_width(sides[1], CG_COLUMNS))

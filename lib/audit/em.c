@@ -11,12 +11,15 @@ enum {
     RIVALLED_PAIRS = 6,
     LEAST_NEWS = 10,    /* pairs */
     GUESSES_GROWTH = 4, /* from round to round */
+    SELF_LESSONS = 4,
     FULL_GUESSES = 3,   /* rounds that believe them all */
     MOST_REFERENCES = 4 /* that a training may have, in multiples of reference_rows */
 };
 
 #define NEWS       0.1  /* of the trusted pairs: less is not worth another round */
 #define TRUST_KEPT 0.5F /* in a given pair, from one round of guesses to the next */
+#define NAMING     0.8F /* a partner's probability */
+#define PROVEN     0.9F
 #define MOST_WRONG 0.98 /* that a later row's prior may be */
 
 /* A guess at the pairing, and what has been learned from it. */
@@ -30,9 +33,11 @@ typedef struct em {
     cg_learner *learner;
     cg_match *match;
     const cg_settings *settings;
+    cg_geometry *geometry;
     attempt best;
     attempt other;
     int64_t offset;
+    bool self_taught;
     bool listed; /* the training is a fair sample of listed pairs */
     int64_t limit;
     int32_t *taught; /* for each row, the partner that the last training could have had */
@@ -106,23 +111,12 @@ static corregen_status try_offset(em *e)
     return CORREGEN_OK;
 }
 
-static corregen_status try_shared_space(em *e)
-{
-    CG_TRY(cg_believe_shared_space(e->match));
-    e->listed = false;
-    CG_TRY(try_belief(e, &e->other));
-    keep_better(e);
-    return CORREGEN_OK;
-}
-
 static corregen_status start(em *e)
 {
     CG_TRY(try_offset(e));
     if (may_be_mostly_wrong(e))
         CG_TRY(cg_find_few_right(e->learner->device, &e->best.training, e->learner->memory,
                                  &e->best.lesson.evidence));
-    if (!is_linked(e) && e->learner->shared_space != CG_SHARED_SPACE_OFF)
-        CG_TRY(try_shared_space(e));
     return CORREGEN_OK;
 }
 
@@ -267,6 +261,93 @@ static corregen_status alternate(em *e, cg_arena *scratch)
     }
 }
 
+/* ---- Without a link in the given pairs ---- */
+
+/* Of the rows whose partner is not known: how many there are, and how many have one so probable. */
+static corregen_status count_partners(const em *e, float probability, double counts[2])
+{
+    counts[0] = counts[1] = 0;
+    for (int64_t row = 0; row < e->match->data->rows; row++)
+        if (cg_has_side(e->match, 0, row) && !cg_is_known(e->match, row)) {
+            counts[0]++;
+            counts[1] += e->match->pairs[row].probabilities[0] > probability;
+        }
+    return sum_in_group(e, counts, 2);
+}
+
+/* Learns from each guess that is likelier a partner than a find by chance. */
+static corregen_status learn_from_own_pairs(em *e)
+{
+    double counts[2];
+    CG_TRY(count_partners(e, PROVEN, counts));
+    for (int64_t row = 0; row < e->match->data->rows; row++) {
+        cg_pair *pair = &e->match->pairs[row];
+        pair->given = 0;
+        pair->probabilities[0] = (float)(pair->probabilities[0] > 0.5F);
+    }
+    CG_TRY(try_belief(e, &e->best));
+    for (int k = 0; k < 2; k++)
+        e->best.lesson.link.calibrations[k].self_taught = (counts[1] + 1) / (counts[0] + 2);
+    return CORREGEN_OK;
+}
+
+static corregen_status teach_itself(em *e, bool must_name)
+{
+    for (int round = 1; round <= SELF_LESSONS; round++) {
+        CG_TRY(learn_from_own_pairs(e));
+        e->match->presumes_partners = is_linked(e) && round < SELF_LESSONS;
+        if (!is_linked(e))
+            return CORREGEN_OK;
+        CG_TRY(match_rows(e));
+    }
+    double counts[2];
+    CG_TRY(count_partners(e, NAMING, counts));
+    e->self_taught = !must_name || counts[1] >= fmin(CG_ENOUGH_PAIRS, counts[0] / 4);
+    return CORREGEN_OK;
+}
+
+/* Starts from the pairs that the match believes, and leaves no trace if it fails. With `must_name`
+ * it also fails if in the end it is sure of few partners. */
+static corregen_status try_teaching_itself(em *e, bool must_name)
+{
+    const attempt given = e->best;
+    e->best = e->other;
+    e->listed = false;
+    const corregen_status status = teach_itself(e, must_name);
+    e->other = e->self_taught ? given : e->best;
+    e->best = e->self_taught ? e->best : given;
+    return status;
+}
+
+static corregen_status try_shared_space(em *e, bool *seen)
+{
+    if (e->learner->shared_space == CG_SHARED_SPACE_OFF)
+        return CORREGEN_OK;
+    double counts[2];
+    CG_TRY(cg_believe_shared_space(e->match));
+    CG_TRY(count_partners(e, 0.5F, counts));
+    *seen = counts[1] > 0;
+    return try_teaching_itself(e, true);
+}
+
+static corregen_status start_without_pairs(em *e)
+{
+    bool shared = false;
+    CG_TRY(try_shared_space(e, &shared));
+    if (is_linked(e) || e->match->data->group.ranks > 1)
+        return CORREGEN_OK;
+    CG_TRY(cg_lay_over(e->match, (uint64_t)e->settings->seed, e->geometry));
+    if (e->geometry->agreement == CG_AGREE_ON_ROWS)
+        CG_TRY(try_teaching_itself(e, !cg_has_piles(e->match)));
+    if (is_linked(e) || !shared || !cg_has_piles(e->match))
+        return CORREGEN_OK;
+    /* Piles that hardly overlap still have their best partners in a shared space. */
+    CG_TRY(cg_believe_shared_space(e->match));
+    return learn_from_own_pairs(e);
+}
+
+/* ---- The whole ---- */
+
 /* A later row's given pair is expected to do as these did. */
 static corregen_status keep_shares(const em *e, cg_link *link)
 {
@@ -285,31 +366,53 @@ static corregen_status keep_shares(const em *e, cg_link *link)
     return CORREGEN_OK;
 }
 
+static corregen_status start_on_pairs(em *e)
+{
+    believe_offset(e, 0);
+    CG_TRY(try_belief(e, &e->best));
+    if (e->best.training.count > 0)
+        CG_TRY(start(e));
+    return is_linked(e) && e->listed ? settle_on_listed(e) : CORREGEN_OK;
+}
+
+/* A few known pairs cannot teach a scorer, and only guide the geometry. */
+static corregen_status start_on_piles(em *e)
+{
+    int64_t known = 0;
+    for (int64_t row = 0; row < e->match->data->rows; row++)
+        known += cg_is_known(e->match, row);
+    e->listed = false;
+    cg_believe_only_known(e->match);
+    if (known >= CG_ENOUGH_PAIRS)
+        CG_TRY(try_belief(e, &e->best));
+    return is_linked(e) ? try_teaching_itself(e, true) : CORREGEN_OK;
+}
+
 static corregen_status fit(em *e, cg_link *link, cg_arena *arena, cg_arena *scratch)
 {
     cg_match *m = e->match;
     cg_link *learned = &e->best.lesson.link;
     e->taught = CG_NEW(scratch, int32_t, m->data->rows);
     CG_TRY(cg_arena_status(scratch));
-    believe_offset(e, 0);
-    CG_TRY(try_belief(e, &e->best));
-    if (e->best.training.count == 0)
+    CG_TRY(cg_has_piles(m) ? start_on_piles(e) : start_on_pairs(e));
+    if (!cg_has_piles(m) && e->best.training.count == 0)
         return CORREGEN_OK;
-    CG_TRY(start(e));
-    if (is_linked(e) && e->listed)
-        CG_TRY(settle_on_listed(e));
+    if (!is_linked(e))
+        CG_TRY(start_without_pairs(e));
     if (!is_linked(e)) {
-        learned->state = CG_UNLINKED;
+        learned->state = learned->state == CG_LINKED ? CG_UNLINKED : CG_UNAUDITED;
         return cg_link_clone(learned, m->scoring.sides, arena, link);
     }
-    CG_TRY(alternate(e, scratch));
+    if (!e->self_taught)
+        CG_TRY(cg_has_piles(m) ? match_rows(e) : alternate(e, scratch));
     CG_TRY(keep_shares(e, learned));
     learned->offset = m->data->group.ranks == 1 ? e->offset : 0;
     CG_TRY(cg_link_clone(learned, m->scoring.sides, arena, link));
     cg_use_link(m, link, e->learner->host);
     /* So few pairs lean on the shares that were just kept, as they will when they are judged again.
      */
-    return m->listed_pairs < CG_ENOUGH_PAIRS ? cg_match_rows(m, e->offset) : CORREGEN_OK;
+    return m->listed_pairs < CG_ENOUGH_PAIRS && !cg_has_piles(m) ? cg_match_rows(m, e->offset)
+                                                                 : CORREGEN_OK;
 }
 
 static void free_attempt(attempt *a)
@@ -319,12 +422,12 @@ static void free_attempt(attempt *a)
 }
 
 corregen_status cg_fit_link(cg_link *link, cg_learner *learner, cg_match *match,
-                            const cg_settings *settings, cg_arena *arena)
+                            const cg_settings *settings, cg_arena *arena, cg_geometry *geometry)
 {
     cg_arena scratch = cg_arena_like(arena);
     const attempt empty = {scratch, .lesson = {.arena = scratch}};
-    em e = {
-        learner, match, settings, empty, empty, .listed = true, .limit = settings->reference_rows};
+    em e = {learner, match, settings,       geometry,
+            empty,   empty, .listed = true, .limit = settings->reference_rows};
     const corregen_status status = fit(&e, link, arena, &scratch);
     free_attempt(&e.best);
     free_attempt(&e.other);

@@ -69,9 +69,10 @@ void cg_use_link(cg_match *match, const cg_link *link, const corregen_scorer *ho
 
 /* ---- em.c ---- */
 
-/* Leaves the link in `arena`, and the last posterior in `match`. */
+/* Leaves the link in `arena`, and the last posterior in `match`. `geometry` says how far the views'
+ * shapes agree, if they had to be asked. */
 corregen_status cg_fit_link(cg_link *link, cg_learner *learner, cg_match *match,
-                            const cg_settings *settings, cg_arena *arena);
+                            const cg_settings *settings, cg_arena *arena, cg_geometry *geometry);
 
 /* ---- audit_file.c ---- */
 

@@ -115,9 +115,8 @@ corregen_status corregen_audit_judge(const corregen_audit *audit, const corregen
 
 /* ---- Fitting ---- */
 
-/* Each view's preprocessing is its sketch. The settings are left concrete. */
-static corregen_status survey_data(cg_survey *survey, const corregen_data *data,
-                                   corregen_settings *settings, cg_arena *arena)
+corregen_status cg_survey_for_audit(cg_survey *survey, const corregen_data *data,
+                                    corregen_settings *settings, cg_arena *arena)
 {
     cg_settings *values = &settings->values;
     values->audit = CG_AUDIT_ON;
@@ -170,7 +169,7 @@ static corregen_status fit(corregen_audit *handle, const corregen_data *data,
     cg_device device;
     const cg_surveyor surveyor = {&device, &handle->settings.values, scratch};
     CG_TRY(cg_arena_status(scratch));
-    CG_TRY(survey_data(&survey, data, &handle->settings, scratch));
+    CG_TRY(cg_survey_for_audit(&survey, data, &handle->settings, scratch));
     CG_TRY(cg_device_init(&device, surveyor.settings));
     CG_TRY(cg_audit_fit(fitted, &survey, &surveyor));
     CG_TRY(cg_write_findings(&fitted->audit, &fitted->pairing, results, scratch));

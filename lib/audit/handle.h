@@ -16,6 +16,10 @@ struct corregen_audit {
 
 corregen_status cg_audit_check_view(const cg_audit *audit, int view, int64_t columns);
 
+/* Each view's preprocessing is its sketch. The settings are left concrete. */
+corregen_status cg_survey_for_audit(cg_survey *survey, const corregen_data *data,
+                                    corregen_settings *settings, cg_arena *arena);
+
 /* The audit's settings, but computing and reporting as `runtime` says. */
 corregen_status cg_audit_prepare(const corregen_audit *audit, const corregen_settings *runtime,
                                  cg_settings *values, cg_device *device);

@@ -28,11 +28,7 @@ static void measure_correlations(const cg_gaussian_link *link, const cg_cca_task
     const int64_t sizes[2] = {task->marginals[0]->size, task->marginals[1]->size};
     const double chance = fmin(0.5, (double)(sizes[0] + sizes[1]) / task->pairs);
     for (int64_t c = 0; c < link->variates; c++) {
-        double r = 0;
-        for (int64_t i = 0; i < sizes[0]; i++)
-            r += link->maps[0][c * sizes[0] + i] *
-                 cg_portable_kernels.dot(task->cross + i * sizes[1], link->maps[1] + c * sizes[1],
-                                         sizes[1]);
+        const double r = cg_correlation_of(task, c);
         link->correlations[c] =
             (float)fmin(LARGEST_CORRELATION, sqrt(fmax(0, r * r - chance) / (1 - chance)));
     }

@@ -54,7 +54,13 @@ static cg_member member_of(const cg_match *m, int32_t row)
     if (cg_has_side(m, 0, row) && cg_has_side(m, 1, belief.column) &&
         belief.probability > (mended ? LEAST_MENDED : LEAST_WEIGHT))
         return (cg_member){{row, belief.column}, belief.probability, pair->fold, mended};
-    return (cg_member){{row, row}, 0, pair->fold, false};
+    /* In piles any column is a stranger. */
+    const int64_t columns = m->data->rows - m->data->second_pile;
+    const int64_t stranger =
+        cg_has_piles(m)
+            ? m->data->second_pile + (int64_t)(cg_mix((uint64_t)row) % (uint64_t)columns)
+            : row;
+    return (cg_member){{row, (int32_t)stranger}, 0, pair->fold, false};
 }
 
 /* The data with side 1 in the order of the partners. Of the rows that have none it keeps enough to
@@ -69,7 +75,8 @@ static corregen_status pair_up(const cg_match *m, int64_t limit, cg_arena *arena
     for (int32_t row = 0; row < m->data->rows; row++) {
         const cg_member member = member_of(m, row);
         order[row] = member.rows[1];
-        presence[row] = member.weight > 0 || (row % every == 0 && cg_has_pair(m, row))
+        presence[row] = member.weight > 0 || (row % every == 0 && cg_has_side(m, 0, row) &&
+                                              cg_has_side(m, 1, member.rows[1]))
                             ? cg_pair_of_views(m->views[0], m->views[1])
                             : 0;
     }

@@ -92,12 +92,18 @@ static corregen_status read_source(const corregen_data *data, int view, const in
     return CORREGEN_OK;
 }
 
+static int64_t first_row_of(const corregen_data *data, int view)
+{
+    return view == 1 ? data->second_pile : 0;
+}
+
 corregen_status cg_data_read(const corregen_data *data, int view, const int64_t *rows,
                              int64_t count, int64_t *places, cg_rows *result)
 {
     *result = (cg_rows){data->matrices[view], places, count};
     for (int64_t i = 0; i < count; i++)
-        places[i] = data->order[view] ? data->order[view][rows[i]] : rows[i];
+        places[i] =
+            (data->order[view] ? data->order[view][rows[i]] : rows[i]) - first_row_of(data, view);
     if (!data->in_memory && count > 0)
         CG_TRY(read_source(data, view, places, count, &result->matrix));
     cg_matrix_mark_missing(&result->matrix, data->missing_values[view]);
@@ -144,8 +150,11 @@ static corregen_status scan_view(corregen_data *data, int view)
 {
     const view_name name = name_of(view);
     corregen_matrix matrix = data->matrices[view];
-    for (int64_t first = 0; first < data->rows; first += CG_READ_ROWS) {
-        const int64_t count = cg_min(CG_READ_ROWS, data->rows - first);
+    const int64_t total = data->in_memory ? matrix.rows : data->rows;
+    cg_presence *presence = data->presence + first_row_of(data, view);
+    cg_presence *empty = data->empty + first_row_of(data, view);
+    for (int64_t first = 0; first < total; first += CG_READ_ROWS) {
+        const int64_t count = cg_min(CG_READ_ROWS, total - first);
         int64_t rows[CG_READ_ROWS];
         for (int64_t i = 0; i < count; i++)
             rows[i] = first + i;
@@ -156,10 +165,10 @@ static corregen_status scan_view(corregen_data *data, int view)
             cg_row_summary summary;
             CG_TRY(cg_matrix_check_row(&matrix, place, name.text, first + i, &summary));
             if (summary.present && cg_matrix_row_is_empty(&matrix, place)) {
-                data->empty[first + i] |= (cg_presence)(1 << view);
+                empty[first + i] |= (cg_presence)(1 << view);
                 data->views_with_empty_rows |= (cg_presence)(1 << view);
             }
-            data->presence[first + i] |= (cg_presence)(summary.present << view);
+            presence[first + i] |= (cg_presence)(summary.present << view);
             data->fingerprint = cg_mix(data->fingerprint + summary.hash + 1);
         }
     }
@@ -231,6 +240,34 @@ corregen_status corregen_data_create(const corregen_matrix *const *views, int32_
     if (!made)
         return status;
     status = take_matrices(made, views, view_count);
+    *data = cg_handle_keep(made, status);
+    return status;
+}
+
+static corregen_status take_piles(corregen_data *data, const corregen_matrix *const piles[2])
+{
+    data->in_memory = true;
+    data->views = 2;
+    for (int view = 0; view < 2; view++) {
+        CG_TRY(cg_matrix_import(&data->matrices[view], piles[view], name_of(view).text));
+        if (data->matrices[view].rows == 0)
+            return CG_FAIL(CORREGEN_ERROR_DATA, "view %d has no rows", view);
+        data->rows += data->matrices[view].rows;
+        data->columns[view] = data->matrices[view].columns;
+    }
+    data->second_pile = data->matrices[0].rows;
+    CG_TRY(cg_check_count(data->rows, 2, CORREGEN_MAX_ROWS, "the number of rows in both piles"));
+    return scan(data);
+}
+
+corregen_status cg_data_create_piles(const corregen_matrix *first, const corregen_matrix *second,
+                                     const corregen_allocator *allocator, corregen_data **data)
+{
+    corregen_status status = CORREGEN_OK;
+    corregen_data *made = cg_handle_create(allocator, sizeof *made, &status);
+    if (!made)
+        return status;
+    status = take_piles(made, (const corregen_matrix *[]){first, second});
     *data = cg_handle_keep(made, status);
     return status;
 }

@@ -34,6 +34,9 @@ struct corregen_data {
     bool in_memory;
     corregen_matrix matrices[CORREGEN_MAX_VIEWS];
     corregen_source source;
+    /* Of two piles, whose rows are numbered one after the other: the first row of view 1. Else 0.
+     */
+    int64_t second_pile;
     cg_presence *presence; /* NULL if the data is only a shape */
     int64_t usable_rows;   /* with at least one view */
     uint64_t fingerprint;
@@ -60,6 +63,10 @@ typedef struct cg_rows {
     const int64_t *places; /* in the matrix; negative for an absent row */
     int64_t count;
 } cg_rows;
+
+/* Two views that are not paired. Free it with corregen_data_free. */
+corregen_status cg_data_create_piles(const corregen_matrix *first, const corregen_matrix *second,
+                                     const corregen_allocator *allocator, corregen_data **data);
 
 corregen_status cg_data_check_readable(const corregen_data *data);
 

@@ -98,6 +98,35 @@ corregen_status corregen_review_results(const corregen_table *const *tables, int
     return CORREGEN_OK;
 }
 
+corregen_status corregen_review_match(const corregen_table *const *piles,
+                                      const corregen_results *results,
+                                      const corregen_listener *listener)
+{
+    cg_table tables[2];
+    corregen_results found;
+    CG_TRY(cg_tables_import(tables, piles, 2, 2));
+    CG_TRY(CG_IMPORT(&found, results));
+    const char *first = tables[0].given.label;
+    const char *second = tables[1].given.label;
+    if (!found.link || found.link[1] == CORREGEN_LINK_ROWS)
+        return CORREGEN_OK;
+    if (found.link[1] == CORREGEN_LINK_NONE)
+        return cg_warn(listener, CORREGEN_WARNING_NO_LINK, 1,
+                       "no link between %s and %s was found, so no row is matched; a few known "
+                       "pairs may help",
+                       first, second);
+    CG_TRY(cg_warn(listener, CORREGEN_WARNING_GROUPS_ONLY, 1,
+                   "only the groups of %s and %s were aligned: a best partner is of the same kind, "
+                   "and not the same sample",
+                   first, second));
+    if (!found.link_verified || found.link_verified[1])
+        return CORREGEN_OK;
+    return cg_warn(listener, CORREGEN_WARNING_UNVERIFIED_LINK, 1,
+                   "the alignment of %s and %s is unverified, as independent starts did not agree "
+                   "on the groups; a few known pairs may help",
+                   first, second);
+}
+
 corregen_status corregen_review_numbers(const int32_t *earlier, const int32_t *cluster,
                                         int64_t rows, const corregen_listener *listener,
                                         double *agreement)

@@ -77,6 +77,8 @@ const char *corregen_warning_name(int32_t code)
                                         "unsupported_clusters",
                                         "unclustered",
                                         "other_clusters",
-                                        "slow_blas"};
+                                        "slow_blas",
+                                        "groups_only",
+                                        "unverified_link"};
     return code >= 0 && code < CG_LENGTH(names) ? names[code] : NULL;
 }

@@ -28,6 +28,8 @@ static void add_options(GOptionContext *context, arguments *args, unsigned famil
           "How much each view counts (default: learned)", "W,..."}},
         {OPTIONS_FIT,
          {"like", 0, 0, VALUE, &args->like, "Number the clusters as this model does", "MODEL"}},
+        {OPTIONS_KNOWN,
+         {"known", 0, 0, VALUE, &args->known, "Pairs that are right: two columns of ids", "FILE"}},
         {OPTIONS_RECLUSTER,
          {"recluster", 0, 0, SWITCH, &args->recluster,
           "Take the column statistics and clusters from the new rows", NULL}},
@@ -146,10 +148,10 @@ bool arguments_parse(arguments *args, const command *chosen, char **words, GErro
 
 void arguments_clear(arguments *args)
 {
-    char *strings[] = {args->line,    args->help,    args->out,         args->clusters,
-                       args->seed,    args->threads, args->preset,      args->checkpoint,
-                       args->resume,  args->runs,    args->mismatch,    args->checkpoint_every,
-                       args->corrupt, args->like,    args->view_weights};
+    char *strings[] = {args->line,    args->help,    args->out,          args->clusters,
+                       args->seed,    args->threads, args->preset,       args->checkpoint,
+                       args->resume,  args->runs,    args->mismatch,     args->checkpoint_every,
+                       args->corrupt, args->like,    args->view_weights, args->known};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
     g_strfreev(args->files);

@@ -12,7 +12,8 @@ typedef enum option_family {
     OPTIONS_FIT = 1 << 3,
     OPTIONS_RECLUSTER = 1 << 4,
     OPTIONS_NOISE = 1 << 5,
-    OPTIONS_CLUSTERS = 1 << 6
+    OPTIONS_CLUSTERS = 1 << 6,
+    OPTIONS_KNOWN = 1 << 7
 } option_family;
 
 typedef struct arguments {
@@ -31,6 +32,7 @@ typedef struct arguments {
     char *preset;
     char *view_weights;
     char *like;
+    char *known;
     char *checkpoint;
     char *checkpoint_every;
     char *resume;

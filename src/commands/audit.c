@@ -1,23 +1,11 @@
 #include "commands/commands.h"
 #include "output/outcome.h"
 
-/* Refuses a setting that would be ignored. */
-static bool check_request(const request *asked, GError **error)
-{
-    for (int32_t i = 0; i < corregen_setting_count(); i++) {
-        const char *key = setting_at(i).key;
-        if (request_gives(asked, key) && !setting_is_read_by_audit(key))
-            return FAIL_USAGE(error, "the setting %s plays no part in an audit; it is for fit",
-                              key);
-    }
-    return true;
-}
-
 static bool audit(const arguments *args, GError **error)
 {
     g_auto(job) work = {0};
     g_auto(outcome) result = {0};
-    if (!job_init(&work, args, error) || !check_request(&work.asked, error) ||
+    if (!job_init(&work, args, error) || !request_check_for_audit(&work.asked, error) ||
         !job_read(&work, args->files, NULL, error) || !outcome_init(&result, &work, error))
         return false;
     job_watch(&work);

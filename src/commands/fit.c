@@ -46,10 +46,10 @@ static bool prepare(fitting *run, const arguments *args, GError **error)
 static bool cluster(fitting *run, corregen_trainer *trainer, GError **error)
 {
     findings *found = &run->result.found;
-    if (!outcome_begin_clusters(&run->result, error))
+    if (!outcome_begin_embedding(&run->result, error))
         return false;
     corregen_status status = corregen_trainer_finish(trainer, &found->results, &run->model);
-    if (!outcome_end_clusters(&run->result, status, error))
+    if (!outcome_end_embedding(&run->result, status, error))
         return false;
     return !run->earlier_clusters ||
            like_renumber(&run->work, run->earlier_clusters, run->model, found, error);

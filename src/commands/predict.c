@@ -40,7 +40,7 @@ static bool predict(const arguments *args, GError **error)
         return false;
     job_watch(&work);
     job_announce(&work);
-    if (!outcome_begin_clusters(&result, error))
+    if (!outcome_begin_embedding(&result, error))
         return false;
 
     g_autoptr(corregen_model) reclustered = NULL;
@@ -48,7 +48,7 @@ static bool predict(const arguments *args, GError **error)
     corregen_status status =
         args->recluster ? recluster(model, &work, results, &reclustered)
                         : corregen_model_predict(model, work.data, work.asked.settings, results);
-    return outcome_end_clusters(&result, status, error) &&
+    return outcome_end_embedding(&result, status, error) &&
            outcome_publish_clusters(&result, reclustered ? &reclustered : &model, NULL, error);
 }
 

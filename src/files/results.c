@@ -14,6 +14,7 @@ typedef struct writer {
 
 static const writer WRITERS[] = {
     {"audit", SUMMARY_FILE, (const char *const[]){AUDIT_FILES}},
+    {"match", SUMMARY_FILE, (const char *const[]){EMBEDDING_FILE, PAIRS_FILE, SUMMARY_FILE, NULL}},
     {"predict", SUMMARY_FILE, (const char *const[]){PREDICT_FILES}},
     {"fit", SUMMARY_FILE, (const char *const[]){MODEL_FILE, MARKERS_FILE, PREDICT_FILES}},
     {"evaluate", EVALUATION_FILE,

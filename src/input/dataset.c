@@ -95,11 +95,12 @@ bool dataset_count_gaps(dataset *data, const corregen_settings *settings, GPtrAr
     return true;
 }
 
-static void describe_view(dataset *data, int32_t index)
+/* `number` is what the user knows it by. */
+static void describe_view(dataset *data, int32_t index, int32_t number)
 {
     const dataset_view *view = &data->views[index];
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "view %d: %s: %" PRId64 " rows", index, view->name, data->rows);
+    g_string_printf(line, "view %d: %s: %" PRId64 " rows", number, view->name, data->rows);
     if (view->gaps.absent_rows > 0)
         g_string_append_printf(line, " (%" PRId64 " absent)", view->gaps.absent_rows);
     g_string_append_printf(line, ", %" PRId64 " columns%s", view->matrix.columns,
@@ -141,17 +142,20 @@ static bool add_labels(dataset *data, const join *joined, const table *source, G
     return true;
 }
 
+static bool check_ids(const table *part, GError **error)
+{
+    return !part->id_fault || FAIL(error, "%s: %s", part->path, part->id_fault->message);
+}
+
 /* Once it is known which names are the samples', they must be fit for that. */
 static bool settle_ids(const reader *input, const GPtrArray *views, GError **error)
 {
     bool is_open = !input->options->transpose && !input->options->no_transpose;
     if (is_open && !orient_views((table **)views->pdata, (int)views->len, input->warnings, error))
         return false;
-    for (guint i = 0; i < input->tables->len; i++) {
-        const table *part = input->tables->pdata[i];
-        if (part->id_fault)
-            return FAIL(error, "%s: %s", part->path, part->id_fault->message);
-    }
+    for (guint i = 0; i < input->tables->len; i++)
+        if (!check_ids(input->tables->pdata[i], error))
+            return false;
     return true;
 }
 
@@ -181,7 +185,7 @@ static bool assemble(dataset *data, const reader *input, const corregen_names *f
     if (!dataset_count_gaps(data, NULL, data->warnings, error))
         return false;
     for (int v = 0; v < joined.view_count; v++)
-        describe_view(data, v);
+        describe_view(data, v, v);
     if (labels && !add_labels(data, &joined, labels, error))
         return false;
 
@@ -191,24 +195,63 @@ static bool assemble(dataset *data, const reader *input, const corregen_names *f
     return true;
 }
 
+static dataset *dataset_new(const reader *input)
+{
+    dataset *data = g_new0(dataset, 1);
+    data->class_names = g_ptr_array_new_with_free_func(g_free);
+    data->readings = g_ptr_array_new_with_free_func(g_free);
+    data->warnings = g_ptr_array_ref(input->warnings);
+    data->storage = g_ptr_array_ref(input->tables);
+    return data;
+}
+
+static bool read_all(reader *input, const char *const *paths, GError **error)
+{
+    if (!paths || !paths[0])
+        return FAIL_USAGE(error, "no VIEW file was given");
+    return input_options_check(input->options, error) && read_files(input, paths, error) &&
+           check_found(input, error);
+}
+
 dataset *dataset_load(const char *const *paths, const input_options *options,
                       const corregen_names *fitted, GError **error)
 {
-    if (!paths || !paths[0]) {
-        error_set(error, TOOL_ERROR_USAGE, "no VIEW file was given");
-        return NULL;
-    }
     g_auto(reader) input;
     reader_init(&input, options);
-    g_autoptr(dataset) data = g_new0(dataset, 1);
-    data->class_names = g_ptr_array_new_with_free_func(g_free);
-    data->readings = g_ptr_array_new_with_free_func(g_free);
-    data->warnings = g_ptr_array_ref(input.warnings);
-    data->storage = g_ptr_array_ref(input.tables);
-    if (!input_options_check(options, error) || !read_files(&input, paths, error) ||
-        !check_found(&input, error) || !assemble(data, &input, fitted, error))
+    g_autoptr(dataset) data = dataset_new(&input);
+    if (!read_all(&input, paths, error) || !assemble(data, &input, fitted, error))
         return NULL;
     return g_steal_pointer(&data);
+}
+
+static bool assemble_pile(dataset *pile, table *view, int32_t number, GError **error)
+{
+    join alone = {&view, 1, 1, .warnings = pile->warnings};
+    if (!check_ids(view, error) || !join_tables(&alone, error))
+        return false;
+    pile->rows = alone.rows;
+    pile->ids = alone.ids;
+    if (!add_view(pile, view, error) || !dataset_count_gaps(pile, NULL, pile->warnings, error))
+        return false;
+    describe_view(pile, 0, number);
+    return true;
+}
+
+bool dataset_load_piles(const char *const *paths, const input_options *options, dataset *piles[2],
+                        GError **error)
+{
+    g_auto(reader) input;
+    reader_init(&input, options);
+    g_autoptr(GPtrArray) picked = g_ptr_array_new();
+    if (!read_all(&input, paths, error) || !pick_views(&input, picked, error))
+        return false;
+    if (picked->len != 2)
+        return FAIL(error, "the input has %u view%s, and match needs two; --views picks them",
+                    picked->len, picked->len == 1 ? "" : "s");
+    for (int32_t v = 0; v < 2; v++)
+        if (!assemble_pile(piles[v] = dataset_new(&input), picked->pdata[v], v, error))
+            return false;
+    return true;
 }
 
 void dataset_free(dataset *data)

@@ -44,6 +44,9 @@ typedef struct dataset {
  * the names of a model, which may be NULL, the views and their columns become the model's. */
 dataset *dataset_load(const char *const *paths, const input_options *options,
                       const corregen_names *fitted, GError **error);
+/* Two views that are not paired, each as a dataset of its own. The caller frees both. */
+bool dataset_load_piles(const char *const *paths, const input_options *options, dataset *piles[2],
+                        GError **error);
 void dataset_free(dataset *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(dataset, dataset_free)
 

@@ -176,3 +176,18 @@ void digest_print(const json_t *summary, const char *folder)
     g_autofree char *report = g_build_filename(folder, REPORT_FILE, NULL);
     printf("results are in %s; open %s\n", folder, report);
 }
+
+void digest_print_match(const json_t *summary, const char *folder)
+{
+    const char *link = json_string_value(item_of(summary, "link", 1));
+    printf("piles of %.0f and %.0f rows (%.1f s)\n", number_of(summary, "pile_rows", 0),
+           number_of(summary, "pile_rows", 1), number_at(summary, "seconds"));
+    if (g_str_equal(link, corregen_link_name(CORREGEN_LINK_ROWS)))
+        printf("rows are linked: %.0f got a partner\n", number_at(summary, "found_pairs"));
+    else if (g_str_equal(link, corregen_link_name(CORREGEN_LINK_GROUPS)))
+        printf("groups only are linked, %s: no partner is named\n",
+               json_is_true(item_of(summary, "link_verified", 1)) ? "verified" : "unverified");
+    else
+        puts("nothing links them: no partner is named");
+    printf("results are in %s\n", folder);
+}

@@ -6,5 +6,6 @@
 
 /* Prints from the summary, so that the two always agree. */
 void digest_print(const json_t *summary, const char *folder);
+void digest_print_match(const json_t *summary, const char *folder);
 
 #endif

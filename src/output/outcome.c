@@ -15,7 +15,8 @@ static corregen_status take_slip(void *user, const corregen_slip *slip)
 bool outcome_init(outcome *result, job *work, GError **error)
 {
     result->work = work;
-    findings_init(&result->found, work->input);
+    findings_init(&result->found, work->input->rows,
+                  work->second_pile ? 2 : work->input->view_count);
     result->found.results.user = result;
     result->found.results.take_slip = take_slip;
     return job_open_folder(work, error);
@@ -38,15 +39,17 @@ static corregen_status take_embedding(void *user, int64_t first_row, int64_t row
     outcome *result = user;
     FILE *stream = result->embedding_file;
     if (first_row == 0) {
-        write_npy_header(stream, result->found.rows, columns);
+        const dataset *second = result->work->second_pile;
+        write_npy_header(stream, result->found.rows + (second ? second->rows : 0), columns);
         stored_embedding_attach(&result->embedding, stream, columns);
     }
     return write_bytes(stream, values, (size_t)(rows * columns) * sizeof *values);
 }
 
-bool outcome_begin_clusters(outcome *result, GError **error)
+bool outcome_begin_embedding(outcome *result, GError **error)
 {
-    findings_add_clusters(&result->found);
+    if (!result->work->second_pile)
+        findings_add_clusters(&result->found);
     result->found.results.take_embedding = take_embedding;
     result->embedding_file = folder_begin(result->work->folder, EMBEDDING_FILE, error);
     return result->embedding_file != NULL;
@@ -58,7 +61,7 @@ static bool end_file(output_folder *folder, corregen_status status, GError **err
     return folder_end(folder, error) && library_ok(status, error);
 }
 
-bool outcome_end_clusters(outcome *result, corregen_status status, GError **error)
+bool outcome_end_embedding(outcome *result, corregen_status status, GError **error)
 {
     return end_file(result->work->folder, status, error);
 }
@@ -71,14 +74,32 @@ static bool write_model(output_folder *folder, const corregen_model *model, GErr
     return writer.user && end_file(folder, corregen_model_save(model, &writer), error);
 }
 
-/* The files that every kind has. `sources` lacks what they share. */
+bool outcome_publish_match(outcome *result, const corregen_settings *settings, GError **error)
+{
+    job *work = result->work;
+    if (!warn_of_match(work, settings, &result->found.results, error))
+        return false;
+    json_auto_t *summary = summarize_match(work, &result->found, settings);
+    job_start_writing(work);
+    summary_close(summary, work);
+    if (!write_pairs(work->folder, work->input, work->second_pile, &result->found, error) ||
+        !write_json(work->folder, SUMMARY_FILE, summary, error) ||
+        !folder_commit(work->folder, error))
+        return false;
+    console_status(&work->out, NULL);
+    if (!work->args->quiet)
+        digest_print_match(summary, work->args->out);
+    return true;
+}
+
+/* The files that audit, predict and fit share. `sources` lacks what they share. */
 static bool publish(outcome *result, json_t *summary, report_sources sources, GError **error)
 {
     job *work = result->work;
     sources.input = work->input;
     sources.found = &result->found;
     sources.settings = work->asked.settings;
-    if (!write_pairs(work->folder, work->input, &result->found, error))
+    if (!write_pairs(work->folder, work->input, work->input, &result->found, error))
         return false;
     json_auto_t *figures = report_gather(&sources, error);
     summary_close(summary, work);

@@ -149,6 +149,27 @@ json_t *summarize_audit(const job *work, const findings *found, const corregen_s
     return summary;
 }
 
+json_t *summarize_match(const job *work, const findings *found, const corregen_settings *settings)
+{
+    const corregen_results *results = &found->results;
+    const pair_counts counts = findings_count_pairs(found, 1);
+    json_t *summary = job_json(work);
+    json_auto_t *second = views_json(work->second_pile);
+    json_array_extend(json_object_get(summary, "views"), second);
+    json_object_set_new(summary, "pile_rows",
+                        counts_json((int64_t[]){found->rows, work->second_pile->rows}, 2));
+    for (int32_t view = 0; view < 2; view++) {
+        append(summary, "link", json_string(corregen_link_name(results->link[view])));
+        append(summary, "link_verified", json_boolean(results->link_verified[view]));
+    }
+    json_object_set_new(summary, "known_pairs",
+                        json_integer(counts.of_finding[CORREGEN_PAIR_RIGHT]));
+    json_object_set_new(summary, "found_pairs",
+                        json_integer(counts.of_finding[CORREGEN_PAIR_MOVED]));
+    json_object_set_new(summary, "settings", audit_settings_json(settings));
+    return summary;
+}
+
 json_t *summarize_clusters(job *work, const findings *found, const corregen_model_info *model,
                            GError **error)
 {

@@ -10,6 +10,7 @@
 json_t *job_json(const job *work);
 
 json_t *summarize_audit(const job *work, const findings *found, const corregen_settings *settings);
+json_t *summarize_match(const job *work, const findings *found, const corregen_settings *settings);
 json_t *summarize_clusters(job *work, const findings *found, const corregen_model_info *model,
                            GError **error);
 

@@ -89,7 +89,8 @@ static void write_pair(FILE *stream, const dataset *input, pair_audit pair)
     write_number_cell(stream, pair.runner_up_probability);
 }
 
-bool write_pairs(output_folder *folder, const dataset *input, const findings *found, GError **error)
+bool write_pairs(output_folder *folder, const dataset *input, const dataset *others,
+                 const findings *found, GError **error)
 {
     FILE *stream = folder_begin(folder, PAIRS_FILE, error);
     if (!stream)
@@ -102,7 +103,7 @@ bool write_pairs(output_folder *folder, const dataset *input, const findings *fo
         for (int32_t view = 1; view < found->views; view++) {
             write_id(stream, input, row);
             write_index_cell(stream, view);
-            write_pair(stream, input, findings_pair(found, row, view));
+            write_pair(stream, others, findings_pair(found, row, view));
             fputc('\n', stream);
         }
     return folder_end(folder, error);

@@ -7,8 +7,9 @@
 
 bool write_clusters(output_folder *folder, const dataset *input, const findings *found,
                     GError **error);
-bool write_pairs(output_folder *folder, const dataset *input, const findings *found,
-                 GError **error);
+/* The partners are rows of `others`. */
+bool write_pairs(output_folder *folder, const dataset *input, const dataset *others,
+                 const findings *found, GError **error);
 bool write_markers(output_folder *folder, const dataset *input, const findings *found,
                    int32_t clusters, GError **error);
 

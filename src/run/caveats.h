@@ -8,4 +8,7 @@
 bool warn_of_caveats(job *work, const corregen_settings *settings, const corregen_model *model,
                      const corregen_results *results, GError **error);
 
+bool warn_of_match(job *work, const corregen_settings *settings, const corregen_results *results,
+                   GError **error);
+
 #endif

@@ -6,11 +6,11 @@ enum {
     MARKERS_OF_CLUSTER = 20 /* in each view */
 };
 
-void findings_init(findings *found, const dataset *input)
+void findings_init(findings *found, int64_t rows, int32_t views)
 {
-    int64_t pairs = input->rows * input->view_count;
-    found->rows = input->rows;
-    found->views = input->view_count;
+    int64_t pairs = rows * views;
+    found->rows = rows;
+    found->views = views;
     found->slips = g_array_new(false, false, sizeof(corregen_slip));
     found->results = (corregen_results){
         .size = sizeof found->results,
@@ -20,17 +20,18 @@ void findings_init(findings *found, const dataset *input)
         .partner = g_new(int64_t, pairs),
         .partner_probability = g_new(float, pairs),
         .finding = g_new(int32_t, pairs),
-        .at_fault = g_new(int32_t, input->rows),
-        .mismatch_rate = g_new0(double, input->view_count),
-        .mismatch_rate_reliable = g_new0(uint8_t, input->view_count),
-        .mismatch_interval = g_new0(double, (size_t)input->view_count * 2),
+        .at_fault = g_new(int32_t, rows),
+        .mismatch_rate = g_new0(double, views),
+        .mismatch_rate_reliable = g_new0(uint8_t, views),
+        .mismatch_interval = g_new0(double, (size_t)views * 2),
         .cause = g_new(int32_t, pairs),
         .related = g_new(int64_t, pairs),
         .change_group = g_new(int64_t, pairs),
         .runner_up = g_new(int64_t, pairs),
         .runner_up_probability = g_new(float, pairs),
-        .link = g_new0(int32_t, input->view_count),
-        .similar_swap_recall = g_new0(double, input->view_count),
+        .link = g_new0(int32_t, views),
+        .link_verified = g_new0(uint8_t, views),
+        .similar_swap_recall = g_new0(double, views),
     };
 }
 
@@ -61,6 +62,7 @@ void findings_clear(findings *found)
     g_free(results->runner_up);
     g_free(results->runner_up_probability);
     g_free(results->link);
+    g_free(results->link_verified);
     g_free(results->similar_swap_recall);
     g_clear_pointer(&found->slips, g_array_unref);
     g_free(found->markers.feature);

@@ -23,7 +23,7 @@ typedef struct findings {
 } findings;
 
 /* The buffers for the results about pairs, and then those about clusters. */
-void findings_init(findings *found, const dataset *input);
+void findings_init(findings *found, int64_t rows, int32_t views);
 void findings_add_clusters(findings *found);
 void findings_clear(findings *found);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(findings, findings_clear)

@@ -51,6 +51,19 @@ bool job_read(job *work, char *const *views, const corregen_model *model, GError
                       error);
 }
 
+bool job_read_piles(job *work, GError **error)
+{
+    console_status(&work->out, "reading");
+    dataset *piles[2] = {NULL, NULL};
+    bool done = dataset_load_piles((const char *const *)work->args->files, &work->args->input,
+                                   piles, error);
+    work->input = piles[0];
+    work->second_pile = piles[1];
+    if (done)
+        g_ptr_array_add(piles[0]->readings, g_strdup(piles[1]->readings->pdata[0]));
+    return done;
+}
+
 bool job_open_folder(job *work, GError **error)
 {
     const arguments *args = work->args;
@@ -61,6 +74,7 @@ bool job_open_folder(job *work, GError **error)
         if (!folder_spares(work->folder, *file, error))
             return false;
     return (!args->input.labels || folder_spares(work->folder, args->input.labels, error)) &&
+           (!args->known || folder_spares(work->folder, args->known, error)) &&
            results_check_folder(args->out, args->command, error);
 }
 
@@ -97,8 +111,8 @@ void job_clear(job *work)
 {
     folder_free(work->folder);
     corregen_data_free(work->data);
-    if (work->input)
-        dataset_free(work->input);
+    dataset_free(work->input);
+    dataset_free(work->second_pile);
     request_clear(&work->asked);
     console_clear(&work->out);
 }

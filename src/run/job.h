@@ -14,7 +14,8 @@ typedef struct job {
     progress_bar bar;
     request asked;
     dataset *input;
-    corregen_data *data; /* the library's handle on `input` */
+    dataset *second_pile; /* of match, whose `input` is the first; else NULL */
+    corregen_data *data;  /* the library's handle on `input` */
     output_folder *folder;
 } job;
 
@@ -23,6 +24,7 @@ typedef struct job {
 bool job_init(job *work, const arguments *args, GError **error);
 /* The views and their columns become those of `model`, unless that is NULL. */
 bool job_read(job *work, char *const *views, const corregen_model *model, GError **error);
+bool job_read_piles(job *work, GError **error);
 bool job_open_folder(job *work, GError **error);
 /* From here on, the library's long calls show their progress and stop on an interrupt. */
 void job_watch(job *work);

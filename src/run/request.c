@@ -104,3 +104,14 @@ bool request_leaves_to_auto(const request *asked, const char *key)
 {
     return is_auto(asked) && !request_gives(asked, key);
 }
+
+bool request_check_for_audit(const request *asked, GError **error)
+{
+    for (int32_t i = 0; i < corregen_setting_count(); i++) {
+        const char *key = setting_at(i).key;
+        if (request_gives(asked, key) && !setting_is_read_by_audit(key))
+            return FAIL_USAGE(error, "the setting %s plays no part in an audit; it is for fit",
+                              key);
+    }
+    return true;
+}

@@ -22,4 +22,7 @@ bool request_leaves_to_auto(const request *asked, const char *key);
 bool setting_is_about_the_machine(const char *key);
 bool setting_is_read_by_audit(const char *key);
 
+/* Refuses a setting that an audit or a match would ignore. */
+bool request_check_for_audit(const request *asked, GError **error);
+
 #endif

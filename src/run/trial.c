@@ -90,7 +90,7 @@ bool trial_run(trial *run, job *work, GError **error)
     g_autoptr(corregen_trainer) trainer =
         training_start(&records, noisy.corrupted ? noisy.corrupted : noisy.mismatched, error);
     g_auto(findings) found = {0};
-    findings_init(&found, work->input);
+    findings_init(&found, work->input->rows, work->input->view_count);
     findings_add_clusters(&found);
     if (!trainer ||
         !library_ok(train_and_cluster(trainer, &noisy, &work->asked, &found.results), error))

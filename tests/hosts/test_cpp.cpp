@@ -139,6 +139,15 @@ START_TEST(an_audit_is_fitted_stored_and_used)
 }
 END_TEST
 
+START_TEST(piles_of_different_sizes_are_matched)
+{
+    const Matrix fewer(right.data(), ROWS - 20, COLUMNS, COLUMNS, 1);
+    const Results r = corregen::match({left, COLUMNS}, fewer, {{2, 5}});
+    ck_assert(r.partner.size() == 2 * ROWS && r.partner[5] == 5);
+    ck_assert_int_eq(r.embedding.size(), (2 * ROWS - 20) * r.embedding_columns);
+}
+END_TEST
+
 START_TEST(a_lambda_scores_the_pairs_and_shows_a_slip)
 {
     std::vector<float> slipped = right;
@@ -228,6 +237,7 @@ Suite *test_suite(void)
     tcase_add_test(all, eigen_matrices_and_spans_are_borrowed);
     tcase_add_test(all, a_model_is_fitted_stored_and_used);
     tcase_add_test(all, an_audit_is_fitted_stored_and_used);
+    tcase_add_test(all, piles_of_different_sizes_are_matched);
     tcase_add_test(all, a_lambda_scores_the_pairs_and_shows_a_slip);
     tcase_add_test(all, a_watcher_stops_a_trainer_that_resumes_from_a_source);
     tcase_add_test(all, a_callbacks_exception_comes_out_of_the_call);

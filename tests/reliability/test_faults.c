@@ -130,6 +130,13 @@ static corregen_status score_rows(const scene *s)
     return corregen_audit_score(s->audit, 0, views[0], 1, views[1], s->settings, scores);
 }
 
+static corregen_status match_piles(const scene *s)
+{
+    const corregen_matrix *const *piles = s->host->set->views;
+    MAKE_AND_FREE(settings, corregen_match, piles[0], piles[1], (int64_t[]){0, 1}, 1, s->settings,
+                  &s->memory->allocator, &s->pairs);
+}
+
 static corregen_status save_audit(const scene *s)
 {
     return corregen_audit_save(s->audit, erased(s->file));
@@ -223,13 +230,13 @@ static corregen_status join_tables(const scene *s)
 }
 
 /* Each load follows its save. */
-static stage *const stages[] = {open_data,       choose_settings, fit_at_once,     train,
-                                save_checkpoint, load_checkpoint, finish_training, save_model,
-                                load_model,      predict_rows,    recluster_rows,  make_encoder,
-                                make_objective,  make_transport,  make_gmm,        run_kmeans,
-                                score_clusters,  score_auc,       add_noise,       fit_audit,
-                                judge_rows,      score_rows,      save_audit,      load_audit,
-                                find_markers,    find_axes,       find_neighbors,  join_tables};
+static stage *const stages[] = {
+    open_data,       choose_settings, fit_at_once,    train,          save_checkpoint,
+    load_checkpoint, finish_training, save_model,     load_model,     predict_rows,
+    recluster_rows,  make_encoder,    make_objective, make_transport, make_gmm,
+    run_kmeans,      score_clusters,  score_auc,      add_noise,      fit_audit,
+    judge_rows,      score_rows,      save_audit,     load_audit,     find_markers,
+    find_axes,       find_neighbors,  join_tables,    match_piles};
 
 static const struct {
     const char *settings;

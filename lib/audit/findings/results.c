@@ -1,4 +1,6 @@
 /* From the posterior and its verdicts to the host's results. */
+#include "audit/findings/results.h"
+
 #include "audit/findings/verdicts.h"
 #include "core/error.h"
 #include "core/numbers.h"
@@ -34,63 +36,44 @@ bool cg_wants_audit(const corregen_results *r)
            r->mismatch_rate_reliable || r->partner || r->partner_probability || r->finding ||
            r->at_fault || r->mismatch_interval || r->cause || r->related || r->change_group ||
            r->runner_up || r->runner_up_probability || r->link || r->similar_swap_recall ||
-           r->take_slip;
+           r->take_slip || r->link_verified;
 }
-
-#define PUT(array, at, value)                                                                      \
-    do {                                                                                           \
-        if (array)                                                                                 \
-            (array)[at] = (value);                                                                 \
-    } while (0)
 
 /* ---- Rows ---- */
 
-typedef struct entry {
-    float given;
-    cg_belief best;
-    cg_belief runner_up;
-    cg_belief partner;
-    int32_t finding;
-    int32_t cause;
-    int32_t related;
-    int32_t group;
-} entry;
-
-static const cg_belief nobody = {-1, NAN};
-
-static void write_entry(const corregen_results *r, const corregen_data *data, int64_t row, int view,
-                        entry e)
+void cg_write_entry(const corregen_results *r, const corregen_data *data, int64_t row, int view,
+                    cg_entry e)
 {
     const int64_t at = row * data->views + view;
-    if (e.finding == CORREGEN_PAIR_ABSENT && data->placeholders &&
+    if (view > 0 && e.finding == CORREGEN_PAIR_ABSENT && data->placeholders &&
         data->placeholders[row] & cg_pair_of_views(0, view))
         e.cause = CORREGEN_CAUSE_PLACEHOLDER;
-    PUT(r->match_probability, at, e.given);
-    PUT(r->best_partner, at, e.best.column);
-    PUT(r->runner_up, at, e.runner_up.column);
-    PUT(r->runner_up_probability, at, e.runner_up.column < 0 ? NAN : e.runner_up.probability);
-    PUT(r->partner, at, e.partner.column);
-    PUT(r->partner_probability, at, e.partner.probability);
-    PUT(r->finding, at, e.finding);
-    PUT(r->cause, at, e.cause);
-    PUT(r->related, at, e.related);
-    PUT(r->change_group, at, e.group);
+    CG_PUT(r->match_probability, at, e.given);
+    CG_PUT(r->best_partner, at, e.best.column);
+    CG_PUT(r->runner_up, at, e.runner_up.column);
+    CG_PUT(r->runner_up_probability, at, e.runner_up.column < 0 ? NAN : e.runner_up.probability);
+    CG_PUT(r->partner, at, e.partner.column);
+    CG_PUT(r->partner_probability, at, e.partner.probability);
+    CG_PUT(r->finding, at, e.finding);
+    CG_PUT(r->cause, at, e.cause);
+    CG_PUT(r->related, at, e.related);
+    CG_PUT(r->change_group, at, e.group);
 }
 
-static entry entry_of(const cg_match *m, const cg_verdict *verdict, int32_t row)
+static cg_entry entry_of(const cg_match *m, const cg_verdict *verdict, int32_t row)
 {
     const cg_pair *pair = &m->pairs[row];
-    const cg_belief own = cg_has_pair(m, row) ? (cg_belief){row, pair->given} : nobody;
+    const cg_belief own = cg_has_pair(m, row) ? (cg_belief){row, pair->given} : CG_NOBODY;
     const cg_belief first = {pair->others[0], pair->probabilities[0]};
     const cg_belief second = {pair->others[1], pair->probabilities[1]};
-    entry e = {own.probability, own, first,         own, verdict->finding,
-               verdict->cause,  -1,  verdict->group};
+    cg_entry e = {own.probability, own, first,         own, verdict->finding,
+                  verdict->cause,  -1,  verdict->group};
     if (first.column >= 0 && !(own.probability >= 0.5F)) {
         e.best = first;
         e.runner_up = second.column < 0 || own.probability > second.probability ? own : second;
     }
     if (cg_is_accused(verdict))
-        e.partner = verdict->finding == CORREGEN_PAIR_MOVED ? first : nobody;
+        e.partner = verdict->finding == CORREGEN_PAIR_MOVED ? first : CG_NOBODY;
     if (e.cause == CORREGEN_CAUSE_SWAP)
         e.related = first.column;
     if (e.cause == CORREGEN_CAUSE_COPY || e.cause == CORREGEN_CAUSE_MIXTURE)
@@ -103,16 +86,17 @@ static void write_unjudged(const corregen_results *r, const corregen_data *data,
                            bool audited)
 {
     for (int32_t row = 0; row < data->rows; row++) {
-        entry e = {NAN,           nobody,     nobody, nobody, view == 0 ? -1 : CORREGEN_PAIR_ABSENT,
-                   .related = -1, .group = -1};
+        cg_entry e = {
+            NAN,           CG_NOBODY,  CG_NOBODY, CG_NOBODY, view == 0 ? -1 : CORREGEN_PAIR_ABSENT,
+            .related = -1, .group = -1};
         if (view > 0 && cg_has_views(data->presence[row], cg_pair_of_views(0, view))) {
             e.given = audited ? CG_UNJUDGED : NAN;
             e.partner = (cg_belief){row, e.given};
-            e.best = audited ? e.partner : nobody;
+            e.best = audited ? e.partner : CG_NOBODY;
             e.finding = CORREGEN_PAIR_UNSURE;
         }
-        write_entry(r, data, row, view, e);
-        PUT(r->unalignable, row * (int64_t)data->views + view, e.given);
+        cg_write_entry(r, data, row, view, e);
+        CG_PUT(r->unalignable, row * (int64_t)data->views + view, e.given);
     }
 }
 
@@ -120,10 +104,10 @@ static void write_unjudged(const corregen_results *r, const corregen_data *data,
 
 static void write_rate(const corregen_results *r, int view, cg_rate rate, bool reliable)
 {
-    PUT(r->mismatch_rate, view, rate.value);
-    PUT(r->mismatch_rate_reliable, view, reliable);
+    CG_PUT(r->mismatch_rate, view, rate.value);
+    CG_PUT(r->mismatch_rate_reliable, view, reliable);
     for (int end = 0; end < 2; end++)
-        PUT(r->mismatch_interval, 2 * view + end, rate.interval[end]);
+        CG_PUT(r->mismatch_interval, 2 * view + end, rate.interval[end]);
 }
 
 /* The matching can expose wrong pairs that their own scores did not. */
@@ -146,9 +130,9 @@ static void write_summary(const corregen_results *r, const cg_match *m, const cg
                m->listed_pairs >= CG_ENOUGH_PAIRS &&
                    rate.interval[1] - rate.interval[0] <= CG_WIDEST_RELIABLE_INTERVAL);
     const double recall = cg_similar_swap_recall(&m->shares);
-    PUT(r->similar_swap_recall, m->views[1], recall);
-    PUT(r->link, m->views[1],
-        recall < CG_TELLING_RECALL ? CORREGEN_LINK_GROUPS : CORREGEN_LINK_ROWS);
+    CG_PUT(r->similar_swap_recall, m->views[1], recall);
+    CG_PUT(r->link, m->views[1],
+           recall < CG_TELLING_RECALL ? CORREGEN_LINK_GROUPS : CORREGEN_LINK_ROWS);
 }
 
 static corregen_status report_slips(const corregen_results *r, const cg_match *m,
@@ -198,17 +182,18 @@ static corregen_status write_all(const cg_audit *audit, const cg_pairing *pairin
     int32_t groups = 0;
     for (int view = 0; view < data->views; view++) {
         const cg_match *m = &pairing->links[view];
+        CG_PUT(r->link_verified, view, view == 0 || m->pairs);
         if (view == 0 || !m->pairs) {
             const bool audited = view > 0 && audit->links[view].state != CG_UNAUDITED;
             write_unjudged(r, data, view, audited);
             write_rate(r, view, (cg_rate){audited ? CG_UNJUDGED : 0, {0, view > 0}}, view == 0);
-            PUT(r->similar_swap_recall, view, view == 0);
-            PUT(r->link, view, view == 0 ? CORREGEN_LINK_ROWS : CORREGEN_LINK_NONE);
+            CG_PUT(r->similar_swap_recall, view, view == 0);
+            CG_PUT(r->link, view, view == 0 ? CORREGEN_LINK_ROWS : CORREGEN_LINK_NONE);
             continue;
         }
         CG_TRY(cg_reach_verdicts(m, scratch, verdicts, &groups));
         for (int32_t row = 0; row < data->rows; row++) {
-            write_entry(r, data, row, view, entry_of(m, &verdicts[row], row));
+            cg_write_entry(r, data, row, view, entry_of(m, &verdicts[row], row));
             accused[row] |= (cg_presence)(cg_is_accused(&verdicts[row]) << view);
         }
         write_summary(r, m, verdicts);

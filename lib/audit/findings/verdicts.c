@@ -52,8 +52,8 @@ static void name_partners(const cg_match *m, uint64_t *order, cg_verdict *verdic
     int64_t count = 0;
     for (int64_t row = 0; row < m->data->rows; row++) {
         const cg_pair *pair = &m->pairs[row];
-        if (pair->probabilities[0] >= LEAST_PROBABLE &&
-            (cg_has_pair(m, row) || pair->others[0] == pair->listed))
+        if (pair->probabilities[0] >= LEAST_PROBABLE && !cg_is_known(m, row) &&
+            (cg_has_pair(m, row) || cg_has_piles(m) || pair->others[0] == pair->listed))
             order[count++] = error_key(pair->probabilities[0], row);
     }
     cg_sort_keys(order, count);

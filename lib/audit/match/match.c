@@ -12,6 +12,15 @@ double cg_confirmation_of(const cg_calibration *c, const cg_shares *shares, doub
     return cg_confirmation(shares, cg_rank_of(&c->scale, score), exp(cg_log_ratio(c, score, best)));
 }
 
+void cg_believe_only_known(const cg_match *m)
+{
+    for (int64_t row = 0; row < m->data->rows; row++) {
+        m->pairs[row].given = m->pairs[row].probabilities[0] = 0;
+        if (cg_is_known(m, row))
+            cg_believe(&m->pairs[row], m->pairs[row].listed);
+    }
+}
+
 double cg_slipped_share(const cg_match *m)
 {
     double pairs = 0;
@@ -34,6 +43,12 @@ static void estimate_shares(cg_match *m)
     m->shares = m->calibration->shares;
     m->rate = cg_estimate_shares(&ranks, true, &m->shares);
     m->listed_pairs = ranks.pairs;
+    /* The few listed pairs that a self-taught scorer likes are chance, and say nothing of it. */
+    if (m->calibration->self_taught && m->shares.suspect > 0.5) {
+        m->shares = m->calibration->shares;
+        m->shares.suspect = m->shares.wrong = 1 - 1 / (ranks.pairs + 2);
+        m->shares.similar = 0;
+    }
 }
 
 /* The matching can show a slip that the listing did not try, and the listing then changes. */
@@ -41,6 +56,10 @@ corregen_status cg_match_rows(cg_match *m, int64_t offset)
 {
     const int64_t rows = m->data->rows;
     cg_hints hints = {.tried = -1};
+    if (cg_has_piles(m)) {
+        m->shares = m->calibration->shares;
+        return cg_match_pool(m, &hints);
+    }
     if (offset != 0) {
         hints.items[hints.count++] = (cg_hint){offset, 0, rows};
         hints.items[hints.count++] = (cg_hint){offset > 0 ? offset - rows : offset + rows, 0, rows};

@@ -35,6 +35,8 @@ typedef struct cg_calibration {
     cg_scale scale;
     cg_shares shares;
     double sharpness[CG_SHARPNESS_TERMS];
+    double self_taught; /* if it chose its own pairs, the share of the rows that surely have a
+                           partner; or 0 */
 } cg_calibration;
 
 /* What is known of a row of side 0. */
@@ -80,6 +82,23 @@ static inline bool cg_has_pair(const cg_match *match, int64_t row)
     return cg_has_side(match, 0, row) && cg_has_side(match, 1, row);
 }
 
+/* Piles have no given pairs. There a row is listed only with a partner that the host knows. */
+static inline bool cg_has_piles(const cg_match *match)
+{
+    return match->data->second_pile > 0;
+}
+
+static inline bool cg_is_known(const cg_match *match, int64_t row)
+{
+    return cg_has_piles(match) && match->pairs[row].listed >= 0;
+}
+
+static inline void cg_believe(cg_pair *pair, int32_t column)
+{
+    pair->others[0] = column;
+    pair->probabilities[0] = 1;
+}
+
 /* What is said of a pair that cannot be judged. */
 #define CG_UNJUDGED 0.5F
 
@@ -109,12 +128,24 @@ static inline bool cg_is_slipped(const cg_pair *pair, int64_t row)
 /* match.c. `offset` is 0, or one by which the whole file may have slipped. */
 corregen_status cg_match_rows(cg_match *match, int64_t offset);
 
+void cg_believe_only_known(const cg_match *match);
+
 /* Of the given pairs: those whose row is listed with another column, or with none. */
 double cg_slipped_share(const cg_match *match);
 
 /* Of a listed pair alone: see cg_confirmation. `best` is the row's best score. */
 double cg_confirmation_of(const cg_calibration *calibration, const cg_shares *shares, double score,
                           double best);
+
+/* Returns the one of the three that is left out. */
+static inline double cg_keep_top_two(double top[2], double value)
+{
+    const double lower = fmin(top[0], value);
+    const double lowest = fmin(top[1], lower);
+    top[0] = fmax(top[0], value);
+    top[1] = fmax(top[1], lower);
+    return lowest;
+}
 
 /* ---- sharpness.c ---- */
 
@@ -145,13 +176,14 @@ typedef struct cg_hints {
  * changed. */
 corregen_status cg_list_pairs(const cg_match *match, cg_hints *hints, bool *changed);
 
-/* ---- pool.c, repeats.c, hints.c ---- */
+/* ---- pool.c, repeats.c, hints.c, decoys.c ---- */
 
 /* The rows and columns whose listing is in doubt. A row's first edge is to its listed column. */
 typedef struct cg_pool {
     const cg_match *match;
     cg_row_list lists[2];
     cg_matching matching;
+    float *reliefs; /* the factor by which each row's weights would rise without its best edge */
 } cg_pool;
 
 /* Sets the rest of each pair, and adds hints. */
@@ -172,6 +204,10 @@ enum {
 
 /* The places are set. */
 corregen_status cg_weigh_leftovers(const cg_pool *pool, cg_leftover *repeats, int64_t count);
+
+/* For a self-taught scorer: corrects the probability of each row's partner by how often an orphan
+ * finds as good a one. */
+corregen_status cg_check_by_decoys(const cg_pool *pool);
 
 /* Adds the offsets on which the likely partners of nearby rows agree. */
 corregen_status cg_find_hints(const cg_pool *pool, cg_hints *hints);

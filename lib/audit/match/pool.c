@@ -15,6 +15,8 @@
 #include "core/numbers.h"
 #include "core/sort.h"
 
+#include <float.h>
+
 enum {
     FEW_ROWS = 640, /* so many always take part, for a swap or a mixture can look right alone */
     LEAST_ROOM = 8192,
@@ -39,6 +41,7 @@ enum {
 /* Near twins are a guess that the small trials of the sharpness cannot test. Past this many wrong
  * pairs the guess fades, since twins in the pool then compete as candidates of their own. */
 #define TWINS_POOL 9000
+#define KNOWN_ODDS 1e14
 #define CONFIRMING 2 /* a likelihood ratio */
 
 /* How a column is listed. */
@@ -84,7 +87,9 @@ static void judge_alone(const solver *s, int64_t row)
     const double confirmation =
         pair->listed < 0 ? 0
                          : cg_confirmation_of(m->calibration, &m->shares, pair->score, pair->score);
-    const double odds = pair->listed < 0 ? 0 : cg_odds_of_right(&m->shares, confirmation);
+    const double odds = pair->listed < 0      ? 0
+                        : cg_is_known(m, row) ? KNOWN_ODDS
+                                              : cg_odds_of_right(&m->shares, confirmation);
     believe_listing(pair, row, odds / (1 + odds));
     pair->given = cg_stands_unjudged(pair, row) ? CG_UNJUDGED : pair->given;
     pair->confirmed = confirmation > CONFIRMING;
@@ -98,7 +103,8 @@ static void judge_alone(const solver *s, int64_t row)
 static double doubt_of(const solver *s, int64_t row)
 {
     const cg_pair *pair = &s->match->pairs[row];
-    if (!cg_has_side(s->match, 0, row) || cg_stands_unjudged(pair, row))
+    if (!cg_has_side(s->match, 0, row) || cg_stands_unjudged(pair, row) ||
+        cg_is_known(s->match, row))
         return -1;
     if (pair->listed < 0 || s->listings[pair->listed] & TWICE)
         return 1;
@@ -162,7 +168,7 @@ static corregen_status list_doubted(solver *s, cg_arena *arena)
     for (int64_t row = 0; row < rows; row++)
         if (is_free(s, row))
             lists[1].rows[lists[1].count++] = (int32_t)row;
-    s->size = fmax(2, s->size);
+    s->size = fmax(2, cg_has_piles(m) ? (double)columns : s->size);
     return CORREGEN_OK;
 }
 
@@ -192,14 +198,17 @@ static void weigh_edges(const solver *s, int64_t i)
     float *weights = m->weights + i * m->width;
     ends[0] = place_in(&s->pool.lists[1], pair->listed);
     weights[0] = pair->score;
-    double best = -INFINITY;
+    double top[2] = {-FLT_MAX, -FLT_MAX};
     for (int64_t k = 0; k < m->width; k++)
-        best = ends[k] >= 0 ? fmax(best, weights[k]) : best;
-    best -= 3 * fmax(0, log(s->size / TWINS_POOL));
+        cg_keep_top_two(top, ends[k] >= 0 ? weights[k] : -FLT_MAX);
+    const double fading = 3 * fmax(0, log(s->size / TWINS_POOL));
+    const double best = top[0] - fading;
+    s->pool.reliefs[i] = (float)exp(cg_log_ratio(match->calibration, top[1], top[1] - fading) -
+                                    cg_log_ratio(match->calibration, top[1], best));
     if (pair->listed >= 0) {
         const double confirmation =
             cg_confirmation_of(match->calibration, shares, pair->score, best);
-        s->odds[i] = (float)fmin(1e14, cg_odds_of_right(shares, confirmation));
+        s->odds[i] = (float)fmin(KNOWN_ODDS, cg_odds_of_right(shares, confirmation));
         s->confirmed[i] =
             (float)(1 - (shares->suspect - shares->wrong) / shares->wrong / s->odds[i]);
     }
@@ -220,6 +229,7 @@ static corregen_status find_edges(solver *s, cg_arena *arena)
                        .width = s->missed > HOPELESS ? 3 : CG_MAX_EDGES};
     uint8_t *folds = CG_NEW(arena, uint8_t, m->counts[0]);
     s->odds = CG_NEW(arena, float, m->counts[0]);
+    s->pool.reliefs = CG_NEW(arena, float, m->counts[0]);
     s->confirmed = CG_NEW(arena, float, m->counts[0]);
     float *log_priors = CG_NEW(arena, float, m->counts[1]);
     CG_TRY(cg_matching_allocate(m, arena));
@@ -253,16 +263,30 @@ static double repeat_weight(const solver *s, const cg_leftover *repeat, int kind
     return (kind == CG_COPY ? s->orphans : 1) * s->repeated[kind] * repeat->ratios[kind];
 }
 
+/* The larger of two piles has more orphans. */
+static double slack_on(const solver *s, int side)
+{
+    const int64_t *counts = s->pool.matching.counts;
+    const double matched = (1 - s->orphans) * (1 - s->missed);
+    return cg_has_piles(s->match) && side == 1
+               ? fmax(LEAST_SHARE, 1 - matched * (double)counts[0] / (double)counts[1])
+               : slack_of(s);
+}
+
 /* A row or a column whose own other half is absent has no reason to find one here. */
+static bool seeks_partner(const solver *s, int side, int64_t place)
+{
+    return cg_has_piles(s->match) || cg_has_side(s->match, !side, s->pool.lists[side].rows[place]);
+}
+
 static void set_weights(const solver *s)
 {
     const cg_matching *m = &s->pool.matching;
     const double root = sqrt(1 - s->orphans);
     for (int side = 0; side < 2; side++)
-        for (int64_t i = 0; i < m->counts[side]; i++) {
-            const bool paired = cg_has_side(s->match, !side, s->pool.lists[side].rows[i]);
-            m->slacks[side][i] = (float)((paired ? slack_of(s) : 1) / root);
-        }
+        for (int64_t i = 0; i < m->counts[side]; i++)
+            m->slacks[side][i] =
+                (float)((seeks_partner(s, side, i) ? slack_on(s, side) : 1) / root);
     for (int64_t i = 0; i < m->counts[0]; i++)
         m->weights[i * m->width] = (float)(s->odds[i] / (1 - s->orphans)) + 1e-20F;
     for (const cg_leftover *r = s->repeats; r < s->repeats + s->repeat_count; r++) {
@@ -289,7 +313,7 @@ static void estimate_shares(solver *s)
     double wrong = 0;
     double orphans = 0;
     for (int64_t i = 0; i < m->counts[0]; i++)
-        if (cg_has_side(s->match, 1, s->pool.lists[0].rows[i])) {
+        if (seeks_partner(s, 0, i)) {
             orphans += cg_row_posterior(m, i, probabilities) * s->orphans / slack_of(s);
             wrong += 1 - probabilities[0];
         }
@@ -303,7 +327,8 @@ static void estimate_shares(solver *s)
     for (int kind = 0; s->repeats && kind < 2; kind++)
         s->repeated[kind] =
             fmin(1, (repeats[kind] + PRIOR_ROWS * PRIOR_REPEATS) / (among[kind] + PRIOR_ROWS));
-    const double wrong_share = s->size / (double)s->match->data->rows;
+    const bool has_order = !cg_has_piles(s->match) && !s->match->calibration->self_taught;
+    const double wrong_share = has_order ? s->size / (double)s->match->data->rows : 0;
     const double bias = PARTNER_BIAS * (wrong_share + pow(wrong_share, 5));
     const double share = (orphans + PRIOR_ROWS * PRIOR_ORPHANS) /
                          (wrong * (1 + bias * (1 - s->orphans)) + PRIOR_ROWS);
@@ -313,7 +338,8 @@ static void estimate_shares(solver *s)
         odds * fmin(fmax(pow(share / (1 - fmin(share, 0.9999)) / odds, 3), 0.4), 2.5);
     /* An orphan pays the share twice, as a row and as a column. That is too much for a lone one. */
     const double least = fmax(LEAST_SHARE, 1 / (s->size + 2));
-    s->orphans = fmin(fmax(next / (1 + next), least), 1 - LEAST_SHARE / 10);
+    const double proven = fmax(s->match->calibration->self_taught, LEAST_SHARE / 10);
+    s->orphans = fmin(fmax(next / (1 + next), least), 1 - proven);
 }
 
 static corregen_status run_em(solver *s, int steps)
@@ -426,14 +452,17 @@ static corregen_status solve(solver *s, cg_hints *hints, cg_arena *arena)
     for (int64_t i = 0; i < s->repeat_count; i++)
         write_repeat(s, &s->repeats[i]);
     doubt_last_resorts(s);
-    return cg_find_hints(&s->pool, hints);
+    if (s->match->calibration->self_taught)
+        CG_TRY(cg_check_by_decoys(&s->pool));
+    return cg_has_piles(s->match) ? CORREGEN_OK : cg_find_hints(&s->pool, hints);
 }
 
 corregen_status cg_match_pool(const cg_match *match, cg_hints *hints)
 {
+    const double orphans = cg_has_piles(match) ? 0.5 : PRIOR_ORPHANS;
     solver s = {.pool = {.match = match},
                 .match = match,
-                .orphans = match->presumes_partners ? LEAST_SHARE : PRIOR_ORPHANS,
+                .orphans = match->presumes_partners ? LEAST_SHARE : orphans,
                 .repeated = {PRIOR_REPEATS, PRIOR_REPEATS}};
     cg_arena arena = cg_arena_like(match->scoring.memory);
     return cg_arena_release(&arena, solve(&s, hints, &arena));

@@ -15,6 +15,9 @@ enum {
 #define ORPHANS   0.25
 #define SATURATED 9.2 /* the log of 10^4 */
 
+/* Pairs that a scorer chose are all far from strangers, which leaves its scale open. */
+#define LOOSE_SLOPE 0.5
+
 /* Of a ratio. Products of two are still floats. */
 #define LARGEST_LOG  20.0
 #define SMALLEST_LOG (-40.0F)
@@ -113,8 +116,11 @@ static void improve(const trial *t, cg_calibration *c)
     for (int64_t row = 0; row < m->counts[0]; row++)
         if (t->folds[row] < CG_FOLDS)
             add_row_slopes(t, row, &slopes);
-    for (int a = 0; a < CG_SHARPNESS_TERMS; a++)
-        cg_add_prior(&slopes, a, c->sharpness[a] - prior_means[a], pow(prior_deviations[a], -2));
+    for (int a = 0; a < CG_SHARPNESS_TERMS; a++) {
+        const bool loose = a == CG_SLOPE && c->self_taught > 0;
+        cg_add_prior(&slopes, a, c->sharpness[a] - prior_means[a],
+                     pow(loose ? LOOSE_SLOPE : prior_deviations[a], -2));
+    }
     const double gain = cg_newton_step(&slopes, step, NULL);
     for (int a = 0; a < CG_SHARPNESS_TERMS; a++)
         c->sharpness[a] += 0.7 * step[a] / sqrt(1 + gain / 50);

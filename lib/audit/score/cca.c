@@ -34,15 +34,34 @@ static corregen_status measure(const cg_device *device, const cg_points *x, cg_m
     return CORREGEN_OK;
 }
 
+corregen_status cg_measure_points(const cg_device *device, const cg_points *x, cg_arena *arena,
+                                  cg_marginal *marginal)
+{
+    *marginal = (cg_marginal){CG_SKETCH, x->columns, CG_NEW(arena, float, x->columns),
+                              CG_NEW_TABLE(arena, float, x->columns, x->columns)};
+    CG_TRY(cg_arena_status(arena));
+    cg_arena scratch = cg_arena_like(arena);
+    return cg_arena_release(&scratch, measure(device, x, marginal, &scratch));
+}
+
 corregen_status cg_measure_marginal(const cg_features *rows, int64_t part, cg_arena *arena,
                                     cg_marginal *marginal)
 {
     const cg_points x = cg_features_table(rows, part);
-    *marginal = (cg_marginal){part, x.columns, CG_NEW(arena, float, x.columns),
-                              CG_NEW_TABLE(arena, float, x.columns, x.columns)};
-    CG_TRY(cg_arena_status(arena));
-    cg_arena scratch = cg_arena_like(arena);
-    return cg_arena_release(&scratch, measure(rows->device, &x, marginal, &scratch));
+    CG_TRY(cg_measure_points(rows->device, &x, arena, marginal));
+    marginal->part = part;
+    return CORREGEN_OK;
+}
+
+float cg_correlation_of(const cg_cca_task *task, int64_t variate)
+{
+    const int64_t sizes[2] = {task->marginals[0]->size, task->marginals[1]->size};
+    double r = 0;
+    for (int64_t i = 0; i < sizes[0]; i++)
+        r += task->maps[0][variate * sizes[0] + i] *
+             cg_portable_kernels.dot(task->cross + i * sizes[1], task->maps[1] + variate * sizes[1],
+                                     sizes[1]);
+    return (float)r;
 }
 
 typedef struct solver {

@@ -128,7 +128,8 @@ static corregen_status ask_host(const cg_scoring *s, const cg_edges *edges, bool
             if (edges->columns[edge] < 0)
                 continue;
             rows[0][count] = cg_row_number(&s->sides[0], edges->rows[edge / edges->width]);
-            rows[1][count] = cg_row_number(&s->sides[1], edges->columns[edge]);
+            rows[1][count] =
+                cg_row_number(&s->sides[1], edges->columns[edge]) - s->sides[1].data->second_pile;
             asked[count++] = edge;
         }
         if (count > 0)

@@ -31,6 +31,9 @@ typedef struct cg_marginal {
 corregen_status cg_measure_marginal(const cg_features *rows, int64_t part, cg_arena *arena,
                                     cg_marginal *marginal);
 
+corregen_status cg_measure_points(const cg_device *device, const cg_points *points, cg_arena *arena,
+                                  cg_marginal *marginal);
+
 /* `cross` is the covariance of side 0 with side 1, as measured on so many pairs. Each of `maps` is
  * variates x its side's size, and gives variates of unit variance by falling correlation. */
 typedef struct cg_cca_task {
@@ -44,6 +47,9 @@ typedef struct cg_cca_task {
 
 corregen_status cg_solve_cca(const cg_device *device, const cg_cca_task *task,
                              const cg_arena *memory);
+
+/* Of a variate of the first problem, once that is solved. */
+float cg_correlation_of(const cg_cca_task *task, int64_t variate);
 
 /* mixture.c: `variates` has a row for each pair, with both sides' next to each other. */
 corregen_status cg_fit_mixture(cg_fold_model *model, const cg_device *device,

@@ -11,11 +11,12 @@
 
 enum {
     MOST_PROBES = 4096,
-    NEAREST = 12
+    NEAREST = 12,
+    STRANGER_COST = 2,
+    LEAST_MARGIN = 6
 };
 
-#define FALSE_SHARE 0.25 /* of the partners, at most */
-#define SAME        0.9999F
+#define SAME 0.9999F
 
 typedef struct search {
     const cg_match *match;
@@ -61,6 +62,7 @@ static corregen_status measure_leads(const search *s, int side, cg_arena *scratc
     const int64_t probes = s->queries.rows;
     int32_t *rows = CG_NEW(scratch, int32_t, m->data->rows);
     float *units = CG_NEW_TABLE(scratch, float, m->data->rows, s->queries.columns);
+    float *claims = CG_NEW(scratch, float, m->data->rows); /* the best cosine with each */
     const cg_neighbors near = {NEAREST, CG_NEW_TABLE(scratch, int32_t, probes, NEAREST),
                                CG_NEW_TABLE(scratch, float, probes, NEAREST)};
     CG_TRY(cg_arena_status(scratch));
@@ -69,23 +71,33 @@ static corregen_status measure_leads(const search *s, int side, cg_arena *scratc
     CG_TRY(cg_index_bound_search(&index, m->scoring.device, scratch));
     CG_TRY(cg_index_search(&index, m->scoring.device, &s->queries, near, scratch));
     for (int64_t i = 0; i < probes; i++) {
-        s->leads[side][i] = cg_float_key(lead_of(near.scores + i * NEAREST, side), i);
-        s->partners[i] = near.found[i * NEAREST] < 0 ? -1 : rows[near.found[i * NEAREST]];
+        const int32_t found = near.found[i * NEAREST];
+        s->partners[i] = found < 0 ? -1 : rows[found];
+        if (found >= 0)
+            claims[found] = fmaxf(claims[found], near.scores[i * NEAREST]);
+    }
+    for (int64_t i = 0; i < probes; i++) {
+        const float *cosines = near.scores + i * NEAREST;
+        const bool outbid = s->partners[i] < 0 || cosines[0] < claims[near.found[i * NEAREST]];
+        s->leads[side][i] = cg_float_key(side == 1 && outbid ? 0 : lead_of(cosines, side), i);
     }
     cg_sort_keys(s->leads[side], probes);
     return CORREGEN_OK;
 }
 
-/* The most of side 1's highest leads that side 0's seldom reach. */
+/* How many of side 1's highest leads most outnumber those of side 0. */
 static int64_t count_standing_out(const search *s)
 {
     const int64_t probes = s->queries.rows;
     int64_t most = 0;
+    int64_t widest = LEAST_MARGIN;
     for (int64_t taken = 1, strangers = 0; taken <= probes; taken++) {
         while (strangers < probes && cg_key_number(s->leads[0][probes - 1 - strangers]) >=
                                          cg_key_number(s->leads[1][probes - taken]))
             strangers++;
-        most = (double)(strangers + 3) <= FALSE_SHARE * (double)taken ? taken : most;
+        const int64_t margin = taken - STRANGER_COST * strangers;
+        most = margin >= widest ? taken : most;
+        widest = cg_max(widest, margin);
     }
     return most;
 }
@@ -111,12 +123,11 @@ static corregen_status believe(search *s, cg_arena *arena)
         cg_arena scratch = cg_arena_like(arena);
         CG_TRY(cg_arena_release(&scratch, measure_leads(s, side, &scratch)));
     }
-    for (cg_pair *pair = m->pairs; pair < m->pairs + m->data->rows; pair++)
-        pair->given = pair->probabilities[0] = 0;
+    cg_believe_only_known(m);
     for (int64_t i = probes - count_standing_out(s); i < probes; i++) {
-        cg_pair *pair = &m->pairs[s->probes[cg_key_item(s->leads[1][i])]];
-        pair->others[0] = s->partners[cg_key_item(s->leads[1][i])];
-        pair->probabilities[0] = 1;
+        const int32_t probe = cg_key_item(s->leads[1][i]);
+        if (!cg_is_known(m, s->probes[probe]))
+            cg_believe(&m->pairs[s->probes[probe]], s->partners[probe]);
     }
     return CORREGEN_OK;
 }

@@ -9,6 +9,7 @@ from corregen._annotate import annotate
 from corregen._audit import Auditor, audit
 from corregen._errors import CorreGenWarning
 from corregen._estimator import CorreGen
+from corregen._match import MatchReport, match
 from corregen._plots import plot_clusters, plot_matches
 from corregen._report import Report
 from corregen._views import View
@@ -18,10 +19,12 @@ __all__ = [
     "Auditor",
     "CorreGen",
     "CorreGenWarning",
+    "MatchReport",
     "Report",
     "View",
     "annotate",
     "audit",
+    "match",
     "plot_clusters",
     "plot_matches",
 ]

@@ -137,6 +137,7 @@ class Results(Struct):
         ("link", c_void_p),
         ("similar_swap_recall", c_void_p),
         ("take_slip", TakeSlip),
+        ("link_verified", c_void_p),
     ]
 
 
@@ -222,6 +223,7 @@ FALLIBLE: dict[str, list[Any]] = {
     "audit_save": [_ptr, _ptr],
     "audit_save_file": [_ptr, _text],
     "audit_load": [_ptr, _ptr, _ptr],
+    "match": [_ptr, _ptr, _ptr, _long, _ptr, _ptr, _ptr, _ptr],
     "model_describe": [_ptr, _ptr],
     "model_predict": [_ptr, _ptr, _ptr, _ptr],
     "model_renumber": [_ptr, _ptr, _ptr, _long],
@@ -232,6 +234,7 @@ FALLIBLE: dict[str, list[Any]] = {
     "join_create": [_ptr, _int, _int, _ptr, _ptr, _ptr],
     "count_gaps": [_ptr, _int, _ptr, _ptr, _ptr],
     "review_results": [_ptr, _int, _ptr, _ptr, _ptr],
+    "review_match": [_ptr, _ptr, _ptr],
     "review_numbers": [_ptr, _ptr, _long, _ptr, _ptr],
     "review_system": [_ptr],
     "model_save": [_ptr, _ptr],

@@ -38,6 +38,16 @@ AUDIT_KEYS = (
 )
 
 
+def audit_settings(
+    preset: str, random_state: RandomState, n_jobs: int | None, settings: dict[str, Any]
+) -> Settings:
+    for key in settings:
+        if key in (*KEYS, "n_clusters") and key not in (*AUDIT_KEYS, *MACHINE_KEYS):
+            raise ValueError(f"the setting {key} plays no part in an audit; it is for CorreGen")
+    machine = machine_settings(n_jobs, settings)
+    return Settings({"seed": seed_of(random_state)} | machine | settings, preset)
+
+
 def audit(
     views: Views,
     *,
@@ -49,13 +59,9 @@ def audit(
     **settings: Any,
 ) -> Report:
     """Says which pairs are wrong, and which rows belong together. The parameters are CorreGen's."""
-    for key in settings:
-        if key in (*KEYS, "n_clusters") and key not in (*AUDIT_KEYS, *MACHINE_KEYS):
-            raise ValueError(f"the setting {key} plays no part in an audit; it is for CorreGen")
-    machine = machine_settings(n_jobs, settings)
-    chosen = Settings({"seed": seed_of(random_state)} | machine | settings, preset)
+    chosen = audit_settings(preset, random_state, n_jobs, settings)
     samples = Samples(views)
-    call, buffers = Call(), PairBuffers(samples)
+    call, buffers = Call(), PairBuffers(samples.join, samples.view_names)
     attach_scorer(scorer, samples, chosen, call)
     results = buffers.results(call)
 
@@ -84,7 +90,7 @@ class Auditor:
     def audit(self, views: Views, *, scorer: Scorer | None = None, verbose: bool = False) -> Report:
         """Judges the pairs of other rows."""
         settings, samples = self._settings(), Samples(views, self._handle)
-        call, buffers = Call(), PairBuffers(samples)
+        call, buffers = Call(), PairBuffers(samples.join, samples.view_names)
         attach_scorer(scorer, samples, settings, call)
         results = buffers.results(call)
 

@@ -139,7 +139,11 @@ class CorreGen(
         with listener() as heard:
             check(library.corregen_review_system(heard))
 
-        call, pairs, rows = Call(), PairBuffers(samples), RowBuffers(samples.rows)
+        call, pairs, rows = (
+            Call(),
+            PairBuffers(samples.join, samples.view_names),
+            RowBuffers(samples.rows),
+        )
         attach_scorer(scorer, samples, settings, call)
         results = pairs.results(call, **rows.fields(call))
 
@@ -188,7 +192,7 @@ class CorreGen(
     def audit(self, X: Views, *, scorer: Scorer | None = None) -> Report:
         """Judges the pairs of new samples."""
         samples = self._samples(X)
-        call, pairs = Call(), PairBuffers(samples)
+        call, pairs = Call(), PairBuffers(samples.join, samples.view_names)
         self._apply(samples, pairs.results(call), call, scorer)
         return pairs.report()
 

@@ -17,7 +17,7 @@ def reorder(given: Views, names: Sequence[Any], audited: Join, rows: Array, kept
     named = _in_audited_order(name_views(given), names)
     views = {name: unpack(view) for name, view in named.items()}
     sources = [
-        _find_rows(name, view, audited.index, audited.source_rows(place))
+        find_rows(name, view, audited.index, audited.source_rows(place))
         for place, (name, view) in enumerate(views.items())
     ]
     index = audited.index
@@ -43,7 +43,7 @@ def _in_audited_order(views: dict[Any, Any], names: Sequence[Any]) -> dict[Any, 
     return views
 
 
-def _find_rows(name: Any, view: View, index: Any, audited: Array) -> Array:
+def find_rows(name: Any, view: View, index: Any, audited: Array) -> Array:
     """Each sample's row in the view, given its row in the view that was audited."""
     if index is None or view.index is None:
         count = np.count_nonzero(audited >= 0)

@@ -13,7 +13,6 @@ from corregen._calls import Call
 from corregen._join import Join
 from corregen._numbers import Array
 from corregen._repair import reorder
-from corregen._samples import Samples
 from corregen._views import Views
 
 if TYPE_CHECKING:
@@ -100,6 +99,9 @@ class Report:
         linked = self.link[view] != "none"
         return f"mismatch rate {self.mismatch_rate[view]:.1%}" if linked else "no link found"
 
+    def _partner_ids(self, ids: Any) -> Any:
+        return ids
+
     def to_frame(self) -> Any:
         """The tool's pairs.csv as a pandas frame: a line for each sample and each later view.
 
@@ -109,7 +111,7 @@ class Report:
 
         rows, views = self.finding.shape
         ids = pandas.RangeIndex(rows) if self.index is None else self.index
-        names = pandas.Index(self.view_names)
+        names, others = pandas.Index(self.view_names), self._partner_ids(ids)
 
         def look_up(labels: Any, places: Array) -> Any:
             values = pandas.Series(labels.to_flat_index()).convert_dtypes().array
@@ -119,9 +121,9 @@ class Report:
         columns = {
             "view": np.tile(names[1:], rows),
             "match_probability": self.match_probability[:, 1:].ravel(),
-            "best_partner": look_up(ids, self.best_partner[:, 1:]),
+            "best_partner": look_up(others, self.best_partner[:, 1:]),
             "unalignable": self.unalignable[:, 1:].ravel(),
-            "partner": look_up(ids, self.partner[:, 1:]),
+            "partner": look_up(others, self.partner[:, 1:]),
             "partner_probability": self.partner_probability[:, 1:].ravel(),
             "finding": pandas.Categorical(self.finding[:, 1:].ravel(), FINDINGS),
             "at_fault": look_up(names, self.at_fault.repeat(views - 1)),
@@ -131,7 +133,7 @@ class Report:
             .array,
             "related": look_up(ids, self.related[:, 1:]),
             "change_group": pandas.arrays.IntegerArray(groups, groups < 0),
-            "runner_up": look_up(ids, self.runner_up[:, 1:]),
+            "runner_up": look_up(others, self.runner_up[:, 1:]),
             "runner_up_probability": self.runner_up_probability[:, 1:].ravel(),
         }
         return pandas.DataFrame(columns, index=ids.repeat(views - 1))
@@ -158,9 +160,9 @@ class Report:
 class PairBuffers:
     """Where a call puts its results about pairs."""
 
-    def __init__(self, samples: Samples) -> None:
-        self._samples = samples
-        pairs = (samples.rows, samples.views)
+    def __init__(self, joined: Join, view_names: list[Any]) -> None:
+        self._joined, self._view_names = joined, view_names
+        rows, views = pairs = joined.rows, len(view_names)
         self.arrays: dict[str, Array] = {
             "match_probability": np.empty(pairs, np.float32),
             "finding": np.empty(pairs, np.int32),
@@ -173,12 +175,12 @@ class PairBuffers:
             "change_group": np.empty(pairs, np.int64),
             "runner_up": np.empty(pairs, np.int64),
             "runner_up_probability": np.empty(pairs, np.float32),
-            "at_fault": np.empty(samples.rows, np.int32),
-            "mismatch_rate": np.zeros(samples.views),
-            "mismatch_interval": np.zeros((samples.views, 2)),
-            "mismatch_rate_reliable": np.zeros(samples.views, np.bool_),
-            "link": np.zeros(samples.views, np.int32),
-            "similar_swap_recall": np.zeros(samples.views),
+            "at_fault": np.empty(rows, np.int32),
+            "mismatch_rate": np.zeros(views),
+            "mismatch_interval": np.zeros((views, 2)),
+            "mismatch_rate_reliable": np.zeros(views, np.bool_),
+            "link": np.zeros(views, np.int32),
+            "similar_swap_recall": np.zeros(views),
         }
         self._slips: list[Slip] = []
 
@@ -188,15 +190,15 @@ class PairBuffers:
 
     def _take_slip(self, address: int) -> None:
         slip = _abi.Slip.from_address(address)
-        view = self._samples.view_names[slip.view]
+        view = self._view_names[slip.view]
         self._slips.append(Slip(slip.first_row, slip.last_row, slip.offset, view))
 
-    def report(self) -> Report:
+    def fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = self.arrays | {"slips": self._slips}
         for key, words in (("finding", [*FINDINGS, ""]), ("cause", CAUSES), ("link", LINKS)):
             fields[key] = np.array(words)[fields[key]]
-        samples = self._samples
-        sources = samples.join.sources
-        return Report(
-            **fields, index=samples.index, view_names=samples.view_names, _sources=sources
-        )
+        index, sources = self._joined.index, self._joined.sources
+        return fields | {"index": index, "view_names": self._view_names, "_sources": sources}
+
+    def report(self) -> Report:
+        return Report(**self.fields())
