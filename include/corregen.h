@@ -47,6 +47,7 @@ extern "C" {
 #define CORREGEN_MAX_COLUMNS   16777216
 #define CORREGEN_MAX_BATCH     32768
 #define CORREGEN_MAX_CLUSTERS  4096
+#define CORREGEN_MAX_LEVELS    4
 #define CORREGEN_MAX_NEIGHBORS 16777216
 /* Of one view's encoder. */
 #define CORREGEN_MAX_PARAMETERS 1000000000
@@ -403,6 +404,10 @@ typedef struct corregen_results {
     /* One for each view: 0 where a link of groups rests on the piles' shapes, and independent
      * starts did not agree on it. */
     uint8_t *link_verified;
+
+    /* Rows x CORREGEN_MAX_LEVELS: the cluster at each of corregen_model_info's `levels`, and then
+     * -1. */
+    int32_t *levels;
 } corregen_results;
 
 /* Trains on the views and clusters their rows. `clusters` is the cluster count, or 0 to follow the
@@ -747,6 +752,10 @@ typedef struct corregen_model_info {
     const double *stability;
     /* 1 if the data does not support these clusters: it has no structure, or not this many. */
     int32_t unsupported;
+    /* The other cluster counts in its tree that the data supports best, rising. */
+    const int32_t *levels;
+    int32_t level_count;
+    int32_t finest_cut; /* 0 in a model that was fitted before version 1.1, which has no tree */
 } corregen_model_info;
 
 CORREGEN_API corregen_status corregen_model_describe(const corregen_model *model,
@@ -769,6 +778,17 @@ CORREGEN_API corregen_status corregen_model_recluster(const corregen_model *mode
                                                       const corregen_settings *settings,
                                                       const corregen_results *results,
                                                       corregen_model **reclustered);
+
+/* Cuts the model's tree into 1 to `finest_cut` clusters, which it then predicts, describes and
+ * saves. A finer cut only divides the clusters of a coarser one. The fit's own count brings back
+ * the fit's clusters; any other has no stability. */
+CORREGEN_API corregen_status corregen_model_cut(corregen_model *model, int32_t clusters);
+
+/* Gives `cluster`, `confidence` and `levels` for rows of this model's embedding, as after a cut. A
+ * row of zeros or NaN is absent. */
+CORREGEN_API corregen_status corregen_model_assign(const corregen_model *model,
+                                                   const float *embedding, int64_t rows,
+                                                   const corregen_results *results);
 
 /* Renumbers the model's clusters to agree as far as they can with `earlier`, the clusters that an
  * earlier model predicts for some rows. `cluster` holds this model's for the same rows, and is

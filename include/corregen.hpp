@@ -419,6 +419,7 @@ public:
             check(corregen_model_predict(get(), data.get(), settings.get(), results));
         });
     }
+    void cut(int32_t clusters) { check(corregen_model_cut(get(), clusters)); }
     corregen_model_info info() const
     {
         corregen_model_info description = CORREGEN_INIT(description);

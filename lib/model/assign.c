@@ -5,25 +5,72 @@
 
 #include <math.h>
 
-/* Between unit vectors, the squared distance is twice the cosine distance. */
+/* Between unit vectors, the squared distance is twice the cosine distance. Centres that the cut has
+ * merged are no rivals. */
 static int32_t nearest_center(const cg_kernels *kernels, const corregen_model *model,
                               const float *embedding, float *confidence)
 {
+    const cg_centers *a = &model->assignment;
     const int64_t columns = model->embedding.columns;
     int32_t nearest = 0;
+    int32_t its_group = -1;
     float least = INFINITY;
     float next = INFINITY;
-    for (int32_t c = 0; c < model->assignment.clusters; c++) {
+    for (int32_t c = 0; c < a->clusters; c++) {
         const float distance =
-            kernels->squared_distance(embedding, model->assignment.centers + c * columns, columns);
-        next = fminf(next, fmaxf(least, distance));
+            kernels->squared_distance(embedding, a->centers + c * columns, columns);
+        const int32_t group =
+            a->cut.clusters ? cg_ancestor(&a->tree, a->tree.node_of_cluster[c], a->cut.clusters)
+                            : c;
+        if (group != its_group)
+            next = fminf(next, fmaxf(least, distance));
         if (distance < least) {
             least = distance;
             nearest = c;
+            its_group = group;
         }
     }
-    *confidence = least < next ? 1 - least / next : 0;
+    *confidence = cg_confidence(least, next);
     return nearest;
+}
+
+static void assign_row(const cg_kernels *kernels, const corregen_model *model, const float *point,
+                       const corregen_results *results, int64_t row)
+{
+    const cg_tree *tree = &model->assignment.tree;
+    const int64_t cut = model->assignment.cut.clusters;
+    float confidence = NAN;
+    int32_t cluster = point ? nearest_center(kernels, model, point, &confidence) : -1;
+    for (int level = 0; results->levels && level < CORREGEN_MAX_LEVELS; level++)
+        results->levels[row * CORREGEN_MAX_LEVELS + level] =
+            cluster < 0 || level >= tree->level_count
+                ? -1
+                : cg_find_node(kernels, tree, tree->levels[level], cluster, point, &(float){0});
+    if (cut && cluster >= 0)
+        cluster = cg_find_node(kernels, tree, cut, cluster, point, &confidence);
+    if (results->cluster)
+        results->cluster[row] = cluster;
+    if (results->confidence)
+        results->confidence[row] = confidence;
+}
+
+corregen_status corregen_model_assign(const corregen_model *model, const float *embedding,
+                                      int64_t rows, const corregen_results *results)
+{
+    CG_REQUIRE(model);
+    CG_REQUIRE(embedding);
+    CG_TRY(cg_check_count(rows, 1, CORREGEN_MAX_ROWS, "rows"));
+    corregen_results wanted;
+    CG_TRY(CG_IMPORT(&wanted, results));
+    cg_device device;
+    CG_TRY(cg_device_init(&device, cg_model_values(model)));
+    const int64_t columns = model->embedding.columns;
+    for (int64_t row = 0; row < rows; row++) {
+        const float *point = embedding + row * columns;
+        const bool present = device.kernels->dot(point, point, columns) > 0;
+        assign_row(device.kernels, model, present ? point : NULL, &wanted, row);
+    }
+    return CORREGEN_OK;
 }
 
 static corregen_status apply(const corregen_model *model, cg_pass *pass, void *workspace)
@@ -33,17 +80,9 @@ static corregen_status apply(const corregen_model *model, cg_pass *pass, void *w
     const cg_flow *block = &pass->block;
     const int64_t first = block->numbers[0];
     const int64_t columns = model->embedding.columns;
-    for (int64_t i = 0; i < block->rows; i++) {
-        float confidence = NAN;
-        const int32_t cluster = block->presence[i]
-                                    ? nearest_center(pass->device.kernels, model,
-                                                     block->embedding + i * columns, &confidence)
-                                    : -1;
-        if (results->cluster)
-            results->cluster[first + i] = cluster;
-        if (results->confidence)
-            results->confidence[first + i] = confidence;
-    }
+    for (int64_t i = 0; i < block->rows; i++)
+        assign_row(pass->device.kernels, model,
+                   block->presence[i] ? block->embedding + i * columns : NULL, results, first + i);
     if (results->embedding)
         cg_copy(results->embedding + first * columns, block->embedding, block->rows * columns);
     if (!results->take_embedding)

@@ -2,9 +2,17 @@
 #ifndef CG_MODEL_ASSIGN_H
 #define CG_MODEL_ASSIGN_H
 
+#include "cluster/tree.h"
 #include "model/stage.h"
 
 #define CG_MAX_CANDIDATES 200
+
+/* Another count than the fit's. */
+typedef struct cg_cut {
+    int64_t clusters; /* 0 for none */
+    float *centers;
+    double *stability;
+} cg_cut;
 
 typedef struct cg_centers {
     int64_t clusters;
@@ -12,6 +20,8 @@ typedef struct cg_centers {
     float *centers;
     double *stability;
     int64_t unsupported;
+    cg_tree tree;
+    cg_cut cut;
 
     /* The cluster counts that were tried. */
     int64_t candidate_count;
@@ -28,5 +38,8 @@ corregen_status cg_fit_best_cut(corregen_model *model, cg_fitting *fitting, cg_a
 
 /* The stage's fields that format version 1 has too. */
 void cg_center_fields(cg_archive *archive, corregen_model *model);
+
+/* cut.c */
+cg_fields cg_tree_fields;
 
 #endif

@@ -175,6 +175,10 @@ static corregen_status fit(const cutting *how, corregen_model *model, const cg_f
     CG_TRY(cg_arena_status(scratch));
     CG_TRY(how->cut(model, &fitting->device, fitting, &result));
     a->clusters_found = result.report.clusters_found;
+    const cg_points points = embedding_of(model, fitting);
+    const cg_kmeans_task given = kmeans_of(model, &points, a->clusters);
+    const cg_device growing = cg_device_in_stage(&fitting->device, "tree");
+    CG_TRY(cg_grow_tree(&growing, &given, result.cluster, &model->arena, &a->tree));
 
     const cg_device repeating = cg_device_in_stage(&fitting->device, "stability");
     const cg_stability_task task = {

@@ -35,21 +35,29 @@ corregen_status corregen_model_describe(const corregen_model *model, corregen_mo
 {
     CG_REQUIRE(model);
     const cg_centers *assignment = &model->assignment;
-    const corregen_model_info description = {.views = model->views,
-                                             .clusters = (int32_t)assignment->clusters,
-                                             .clusters_found = (int32_t)assignment->clusters_found,
-                                             .candidate_count =
-                                                 (int32_t)assignment->candidate_count,
-                                             .candidates = assignment->candidates,
-                                             .candidate_scores = assignment->candidate_scores,
-                                             .columns = model->columns,
-                                             .embedding_columns = model->embedding.columns,
-                                             .centers = assignment->centers,
-                                             .reference_rows = model->references,
-                                             .settings = &model->settings,
-                                             .view_weights = model->fusion.view_weights,
-                                             .stability = assignment->stability,
-                                             .unsupported = (int32_t)assignment->unsupported};
+    corregen_model_info description = {.views = model->views,
+                                       .clusters = (int32_t)assignment->clusters,
+                                       .clusters_found = (int32_t)assignment->clusters_found,
+                                       .candidate_count = (int32_t)assignment->candidate_count,
+                                       .candidates = assignment->candidates,
+                                       .candidate_scores = assignment->candidate_scores,
+                                       .columns = model->columns,
+                                       .embedding_columns = model->embedding.columns,
+                                       .centers = assignment->centers,
+                                       .reference_rows = model->references,
+                                       .settings = &model->settings,
+                                       .view_weights = model->fusion.view_weights,
+                                       .stability = assignment->stability,
+                                       .unsupported = (int32_t)assignment->unsupported,
+                                       .finest_cut = (int32_t)assignment->tree.nodes,
+                                       .level_count = (int32_t)assignment->tree.level_count,
+                                       .levels = assignment->tree.levels};
+    if (assignment->cut.clusters > 0) {
+        description.clusters = description.clusters_found = (int32_t)assignment->cut.clusters;
+        description.centers = assignment->cut.centers;
+        description.stability = assignment->cut.stability;
+        description.unsupported = 0;
+    }
     return CG_EXPORT(info, &description);
 }
 

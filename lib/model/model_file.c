@@ -60,7 +60,7 @@ static const cg_section sections[] = {
     {"SETS", 2, settings_fields, CG_REQUIRED}, {"DESC", 2, describe_fields, CG_REQUIRED},
     {"AUDT", 3, audit_fields, CG_REQUIRED},    {"FUSE", 1, fuse_fields, CG_REQUIRED},
     {"EMBD", 2, embed_fields, CG_REQUIRED},    {"ASGN", 1, assign_fields, CG_REQUIRED},
-    {"NAME", 2, name_fields, CG_OPTIONAL}};
+    {"NAME", 2, name_fields, CG_OPTIONAL},     {"TREE", 1, cg_tree_fields, CG_OPTIONAL}};
 
 static const cg_file_format version_1 = {"model", "CORREGNM", version_1_sections,
                                          CG_LENGTH(version_1_sections), NULL};

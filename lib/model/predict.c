@@ -9,7 +9,8 @@
 
 static bool wants_clusters(const corregen_results *results)
 {
-    return results->cluster || results->confidence || results->embedding || results->take_embedding;
+    return results->cluster || results->confidence || results->levels || results->embedding ||
+           results->take_embedding;
 }
 
 static corregen_status apply_stages(const corregen_model *model, cg_pass *pass)

@@ -30,6 +30,7 @@ static corregen_status renumber(corregen_model *model, const int32_t *earlier, i
     int32_t *numbers = CG_NEW(scratch, int32_t, clusters);
     float *centers = CG_NEW_TABLE(scratch, float, clusters, columns);
     double *stability = CG_NEW(scratch, double, clusters);
+    int32_t *nodes = CG_NEW(scratch, int32_t, clusters);
     CG_TRY(cg_arena_status(scratch));
     CG_TRY(count_overlaps(earlier, cluster, rows, clusters, overlaps));
     CG_TRY(cg_best_matching(overlaps, clusters, scratch, numbers));
@@ -39,6 +40,11 @@ static corregen_status renumber(corregen_model *model, const int32_t *earlier, i
     for (int64_t c = 0; c < clusters; c++) {
         cg_copy(assignment->centers + numbers[c] * columns, centers + c * columns, columns);
         assignment->stability[numbers[c]] = stability[c];
+    }
+    if (assignment->tree.nodes > 0) {
+        memcpy(nodes, assignment->tree.node_of_cluster, (size_t)clusters * sizeof *nodes);
+        for (int64_t c = 0; c < clusters; c++)
+            assignment->tree.node_of_cluster[numbers[c]] = nodes[c];
     }
     for (int64_t i = 0; i < rows; i++)
         if (cluster[i] >= 0)
@@ -53,6 +59,9 @@ corregen_status corregen_model_renumber(corregen_model *model, const int32_t *ea
     CG_REQUIRE(earlier);
     CG_REQUIRE(cluster);
     CG_TRY(cg_check_count(rows, 1, CORREGEN_MAX_ROWS, "rows"));
+    if (model->assignment.cut.clusters > 0)
+        return CG_FAIL(CORREGEN_ERROR_STATE,
+                       "only the fit's own clusters can be renumbered, not a cut");
     cg_arena scratch = cg_arena_like(&model->arena);
     return cg_arena_release(&scratch, renumber(model, earlier, cluster, rows, &scratch));
 }

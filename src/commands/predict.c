@@ -9,14 +9,24 @@ static bool check_request(const job *work, GError **error)
     for (int32_t i = 0; i < corregen_setting_count(); i++) {
         const char *key = setting_at(i).key;
         if (!request_gives(&work->asked, key) || setting_is_about_the_machine(key) ||
-            g_str_equal(key, "seed"))
+            g_str_equal(key, "seed") || g_str_equal(key, "clusters"))
             continue;
-        if (!g_str_equal(key, "clusters"))
-            return FAIL_USAGE(error, "the model fixes the setting %s; only fit can change it", key);
-        if (!work->args->recluster)
-            return FAIL_USAGE(error, "the model fixes the clusters; -k needs --recluster");
+        return FAIL_USAGE(error, "the model fixes the setting %s; only fit can change it", key);
     }
     return true;
+}
+
+static bool cut_as_asked(const job *work, corregen_model *model, GError **error)
+{
+    if (work->args->recluster || !request_gives(&work->asked, "clusters"))
+        return true;
+    char text[CORREGEN_SETTING_CAPACITY];
+    if (!library_ok(corregen_settings_get(work->asked.settings, "clusters", text, sizeof text),
+                    error))
+        return false;
+    const int32_t clusters = (int32_t)g_ascii_strtoll(text, NULL, 10);
+    return clusters > 0 ? library_ok(corregen_model_cut(model, clusters), error)
+                        : FAIL_USAGE(error, "-k auto needs --recluster");
 }
 
 static corregen_status recluster(const corregen_model *model, const job *work,
@@ -35,8 +45,8 @@ static bool predict(const arguments *args, GError **error)
     if (!job_init(&work, args, error) || !check_request(&work, error))
         return false;
     g_autoptr(corregen_model) model = model_load(args->files[0], error);
-    if (!model || !job_read(&work, args->files + 1, model, error) ||
-        !outcome_init(&result, &work, error))
+    if (!model || !cut_as_asked(&work, model, error) ||
+        !job_read(&work, args->files + 1, model, error) || !outcome_init(&result, &work, error))
         return false;
     job_watch(&work);
     job_announce(&work);

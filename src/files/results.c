@@ -16,7 +16,8 @@ static const writer WRITERS[] = {
     {"audit", SUMMARY_FILE, (const char *const[]){AUDIT_FILES}},
     {"match", SUMMARY_FILE, (const char *const[]){EMBEDDING_FILE, PAIRS_FILE, SUMMARY_FILE, NULL}},
     {"predict", SUMMARY_FILE, (const char *const[]){PREDICT_FILES}},
-    {"fit", SUMMARY_FILE, (const char *const[]){MODEL_FILE, MARKERS_FILE, PREDICT_FILES}},
+    {"fit", SUMMARY_FILE,
+     (const char *const[]){MODEL_FILE, MARKERS_FILE, LEVELS_FILE, PREDICT_FILES}},
     {"evaluate", EVALUATION_FILE,
      (const char *const[]){EVALUATION_TABLE_FILE, EVALUATION_FILE, NULL}},
 };

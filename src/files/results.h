@@ -5,6 +5,7 @@
 #include "support/error.h"
 
 #define MODEL_FILE            "model.corregen"
+#define LEVELS_FILE           "levels.csv"
 #define MARKERS_FILE          "markers.csv"
 #define EMBEDDING_FILE        "embedding.npy"
 #define CLUSTERS_FILE         "clusters.csv"

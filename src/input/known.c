@@ -42,7 +42,7 @@ static bool look_up(const table *pairs, dataset *const piles[2], GArray *rows, G
 GArray *known_pairs_load(const char *path, const input_options *options, dataset *const piles[2],
                          GError **error)
 {
-    const input_options plain = {.encoding = options->encoding, .label_column = (char *)"last"};
+    const input_options plain = {.encoding = options->encoding, .label_column = (char *)"1"};
     g_auto(reader) input;
     reader_init(&input, &plain);
     input.wants_labels = true;

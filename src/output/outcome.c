@@ -136,6 +136,7 @@ bool outcome_publish_clusters(outcome *result, corregen_model **model, const his
     if (!summary || !write_clusters(work->folder, work->input, found, error))
         return false;
     if (past && (!write_model(work->folder, *model, error) ||
+                 !write_levels(work->folder, work->input, found, &info, error) ||
                  !write_markers(work->folder, work->input, found, info.clusters, error)))
         return false;
     g_clear_pointer(model, corregen_model_free);

@@ -73,6 +73,30 @@ bool write_clusters(output_folder *folder, const dataset *input, const findings 
     return folder_end(folder, error);
 }
 
+bool write_levels(output_folder *folder, const dataset *input, const findings *found,
+                  const corregen_model_info *model, GError **error)
+{
+    FILE *stream = folder_begin(folder, LEVELS_FILE, error);
+    if (!stream)
+        return false;
+    int32_t own = 0; /* the place of the fit's count among the levels */
+    while (own < model->level_count && model->levels[own] < model->clusters)
+        own++;
+    fputs("id", stream);
+    for (int32_t k = 0; k <= model->level_count; k++)
+        fprintf(stream, ",k%d", k == own ? model->clusters : model->levels[k - (k > own)]);
+    fputc('\n', stream);
+    for (int64_t row = 0; row < found->rows && !ferror(stream); row++) {
+        const int32_t *levels = found->results.levels + row * CORREGEN_MAX_LEVELS;
+        write_id(stream, input, row);
+        for (int32_t k = 0; k <= model->level_count; k++)
+            write_index_cell(stream,
+                             k == own ? found->results.cluster[row] : levels[k - (k > own)]);
+        fputc('\n', stream);
+    }
+    return folder_end(folder, error);
+}
+
 static void write_pair(FILE *stream, const dataset *input, pair_audit pair)
 {
     write_number_cell(stream, pair.match_probability);

@@ -5,6 +5,8 @@
 #include "files/folder.h"
 #include "run/findings.h"
 
+bool write_levels(output_folder *folder, const dataset *input, const findings *found,
+                  const corregen_model_info *model, GError **error);
 bool write_clusters(output_folder *folder, const dataset *input, const findings *found,
                     GError **error);
 /* The partners are rows of `others`. */

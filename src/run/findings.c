@@ -39,6 +39,7 @@ void findings_add_clusters(findings *found)
 {
     found->results.cluster = g_new(int32_t, found->rows);
     found->results.confidence = g_new(float, found->rows);
+    found->results.levels = g_new(int32_t, found->rows * CORREGEN_MAX_LEVELS);
 }
 
 void findings_clear(findings *found)
@@ -46,6 +47,7 @@ void findings_clear(findings *found)
     corregen_results *results = &found->results;
     g_free(results->cluster);
     g_free(results->confidence);
+    g_free(results->levels);
     g_free(results->match_probability);
     g_free(results->best_partner);
     g_free(results->unalignable);

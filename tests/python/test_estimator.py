@@ -200,3 +200,16 @@ def test_doubts_are_warnings_at_the_callers_line(sample):
     assert {warning.filename for warning in caught} == {__file__}
     with pytest.warns(CorreGenWarning, match="were not checked"):
         quick(audit=False).fit(sample.views)
+
+
+@pytest.mark.parametrize("count", [2, 7])
+def test_a_cut_is_a_copy_that_predicts_and_saves_its_own_clusters(sample, tmp_path, count):
+    model = quick().fit(sample.views)
+    before = model.labels_.copy()
+    cut = model.cut(count)
+    assert len(set(cut.labels_)) == len(cut.cluster_centers_) == cut.n_clusters_ == count
+    cut.save(tmp_path / "cut.corregen")
+    loaded = CorreGen.load(tmp_path / "cut.corregen")
+    assert np.array_equal(loaded.predict(sample.views), cut.labels_)
+    assert np.array_equal(loaded.cut(3).predict(sample.views), before)
+    assert np.array_equal(model.predict(sample.views), before)

@@ -22,7 +22,14 @@ PATIENCE = 300  # seconds; only a hang takes this long
 
 ROWS, CLASSES, SWAPPED = 300, 3, 60
 BRIEF_AUTO = ["--set=epochs=6", "--set=hidden=32"]
-RESULTS = ["model.corregen", "markers.csv", "clusters.csv", "embedding.npy", "pairs.csv"]
+RESULTS = [
+    "model.corregen",
+    "markers.csv",
+    "levels.csv",
+    "clusters.csv",
+    "embedding.npy",
+    "pairs.csv",
+]
 ALL_RESULTS = [*RESULTS, "report.html", "summary.json"]
 PAIR_COLUMNS = (
     "id,view,match_probability,best_partner,unalignable,"

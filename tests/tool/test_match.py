@@ -31,7 +31,12 @@ def test_partners_are_named_by_the_second_piles_ids(piles, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content", [b"s100,s0\ns101,s1\n", b"\xef\xbb\xbfa;b\r\ns100;s0\r\ns101;s1\r\n"]
+    "content",
+    [
+        b"s100,s0\ns101,s1\n",
+        b"a,b,weight\ns100,s0,1\ns101,s1,2\n",
+        b"\xef\xbb\xbfa;b\r\ns100;s0\r\ns101;s1\r\n",
+    ],
 )
 def test_known_pairs_are_read_with_or_without_a_header(piles, tmp_path, content):
     (tmp_path / "known.csv").write_bytes(content)

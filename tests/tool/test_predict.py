@@ -35,9 +35,27 @@ def named(data, tmp_path_factory):
     return SimpleNamespace(model=folder / "model.corregen", files=files, expected=expected)
 
 
+def test_each_level_is_a_cut_of_the_models_tree(data, fitted, tmp_path):
+    levels = table(fitted.out / "levels.csv")
+    counts = [int(name[1:]) for name in list(levels[0])[1:]]
+    assert counts == sorted(set(counts)) and CLASSES in counts and len(counts) == 5
+    for count in counts:
+        run("predict", fitted.model, *data.files, "-k", count, "--out", tmp_path)
+        assert list(column(tmp_path / "clusters.csv", "cluster", str)) == [
+            line[f"k{count}"] for line in levels
+        ]
+        assert len(summary(tmp_path)["cluster_sizes"]) == count
+
+
+def test_a_count_that_the_tree_lacks_is_refused(data, fitted, tmp_path):
+    words = ["predict", fitted.model, *data.files, "--out", tmp_path, "-k"]
+    assert "the model's tree has 1 to" in refusal(*words, 200)
+    assert "-k auto needs --recluster" in refusal(*words, "auto", status=2)
+
+
 def test_predict_agrees_with_fit(data, fitted, tmp_path):
     run("predict", fitted.model, *data.files, "--out", tmp_path)
-    assert sorted(os.listdir(tmp_path)) == sorted(ALL_RESULTS[2:])
+    assert sorted(os.listdir(tmp_path)) == sorted(ALL_RESULTS[3:])
     before = column(fitted.out / "clusters.csv", "cluster")
     assert np.mean(column(tmp_path / "clusters.csv", "cluster") == before) >= 0.97
 

@@ -138,6 +138,7 @@ class Results(Struct):
         ("similar_swap_recall", c_void_p),
         ("take_slip", TakeSlip),
         ("link_verified", c_void_p),
+        ("levels", c_void_p),
     ]
 
 
@@ -157,6 +158,9 @@ class ModelInfo(Struct):
         ("view_weights", POINTER(c_double)),
         ("stability", POINTER(c_double)),
         ("unsupported", c_int32),
+        ("levels", POINTER(c_int32)),
+        ("level_count", c_int32),
+        ("finest_cut", c_int32),
     ]
 
 
@@ -226,6 +230,8 @@ FALLIBLE: dict[str, list[Any]] = {
     "match": [_ptr, _ptr, _ptr, _long, _ptr, _ptr, _ptr, _ptr],
     "model_describe": [_ptr, _ptr],
     "model_predict": [_ptr, _ptr, _ptr, _ptr],
+    "model_assign": [_ptr, _ptr, _long, _ptr],
+    "model_cut": [_ptr, _int],
     "model_renumber": [_ptr, _ptr, _ptr, _long],
     "model_set_names": [_ptr, _ptr, _int],
     "audit_set_names": [_ptr, _ptr, _int],

@@ -106,9 +106,11 @@ def _cluster_columns(model: CorreGen) -> dict[str, Any]:
 def _cluster_summary(model: CorreGen) -> dict[str, Any]:
     import pandas
 
-    return {
+    summary = {
         "params": dict(model.settings_),
         "view_weights": model.view_weights_,
         "cluster_stability": model.cluster_stability_,
-        "markers": pandas.DataFrame(model.markers_),
     }
+    if hasattr(model, "markers_"):  # a cut has none
+        summary["markers"] = pandas.DataFrame(model.markers_)
+    return summary

@@ -1,5 +1,6 @@
 """The fit and its model as a scikit-learn estimator."""
 
+import copy
 from ctypes import byref
 from numbers import Integral
 from typing import Any, Literal, Self
@@ -58,7 +59,7 @@ class CorreGen(
     markers_
         A structured array of the features that set each cluster apart.
     n_clusters_, cluster_centers_, cluster_stability_, view_weights_, cluster_count_scores_
-    settings_, feature_names_in_, n_features_in_
+    levels_, settings_, feature_names_in_, n_features_in_
         These two lines come from the model, so `load` gives them too.
     """
 
@@ -196,6 +197,27 @@ class CorreGen(
         self._apply(samples, pairs.results(call), call, scorer)
         return pairs.report()
 
+    def cut(self, n_clusters: int) -> Self:
+        """A copy with another cut of the tree, without a refit. It has no `markers_`."""
+        check_is_fitted(self)
+        if not isinstance(n_clusters, Integral) or not 0 < int(n_clusters) < 2**31:
+            raise ValueError(f"n_clusters is a number from 1, not {n_clusters!r}")
+        model = copy.copy(self._model)
+        check(library.corregen_model_cut(model, int(n_clusters)))
+        other = copy.copy(self).set_params(n_clusters=n_clusters)
+        other._adopt(model)
+        vars(other).pop("markers_", None)
+        if hasattr(self, "embedding_"):
+            rows, places = (
+                RowBuffers(len(self.labels_)),
+                np.ascontiguousarray(self.embedding_, "f4"),
+            )
+            results = Results(cluster=rows.labels, confidence=rows.confidence)
+            given = (places.ctypes.data, len(places), byref(results))
+            check(library.corregen_model_assign(model, *given))
+            other.labels_, other.confidence_ = rows.labels, rows.confidence
+        return other
+
     def save(self, path: FilePath) -> None:
         """Writes the model as the tool's model.corregen."""
         check_is_fitted(self)
@@ -229,6 +251,7 @@ class CorreGen(
         self.cluster_count_scores_: dict[int, float] = {
             info.candidates[i]: info.candidate_scores[i] for i in range(info.candidate_count)
         }
+        self.levels_: list[int] = info.levels[: info.level_count]
         self.view_weights_ = _copy(info.view_weights, info.views)
         self.settings_ = read_settings(info.settings)
         columns = info.columns[: info.views]
