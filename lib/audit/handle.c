@@ -196,6 +196,8 @@ corregen_status corregen_audit_fit(const corregen_data *data, const corregen_set
         *audit = NULL;
     CG_REQUIRE(data);
     CG_TRY(cg_data_check_readable(data));
+    if (data->views < 2)
+        return CG_FAIL(CORREGEN_ERROR_DATA, "an audit needs two or more views");
     corregen_results wanted;
     CG_TRY(import_results(&wanted, results));
     corregen_status status = CORREGEN_OK;

@@ -199,7 +199,7 @@ static corregen_status take_matrices(corregen_data *data, const corregen_matrix 
                                      int32_t view_count)
 {
     CG_REQUIRE(views);
-    CG_TRY(cg_check_count(view_count, 2, CORREGEN_MAX_VIEWS, "the number of views"));
+    CG_TRY(cg_check_count(view_count, 1, CORREGEN_MAX_VIEWS, "the number of views"));
     data->in_memory = true;
     data->views = view_count;
     for (int view = 0; view < view_count; view++) {
@@ -219,7 +219,7 @@ static corregen_status take_source(corregen_data *data, const corregen_source *s
 {
     CG_TRY(CG_IMPORT(&data->source, source));
     CG_REQUIRE(data->source.columns);
-    CG_TRY(cg_check_count(data->source.views, 2, CORREGEN_MAX_VIEWS, "the number of views"));
+    CG_TRY(cg_check_count(data->source.views, 1, CORREGEN_MAX_VIEWS, "the number of views"));
     CG_TRY(cg_check_count(data->source.rows, 0, CORREGEN_MAX_ROWS, "the number of rows"));
     data->views = data->source.views;
     data->rows = data->source.rows;

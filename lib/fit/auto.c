@@ -113,6 +113,12 @@ static corregen_status choose(chooser *c, const corregen_data *data)
     data = c->survey->data;
     CG_TRY(cg_check_clusters(&c->wish, data));
     c->wish.input_share = input_share_for(data->group_usable_rows);
+    /* The networks learn what the views share, so one view is clustered by its sketch alone. */
+    if (data->views == 1) {
+        c->wish.input_share = 1;
+        c->wish.epochs = c->wish.warmup_epochs = 0;
+        return CORREGEN_OK;
+    }
     choose_schedule(c, data->smallest_shard);
     return cg_settings_is_set_by_host(&c->settings, "rho") ? CORREGEN_OK : choose_rho(c);
 }

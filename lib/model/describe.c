@@ -144,7 +144,7 @@ void cg_preprocessing_fields(cg_archive *archive, void *owner)
 {
     corregen_model *model = ((cg_model_file *)owner)->model;
     int64_t views = model->views;
-    cg_archive_integer(archive, &views, 2, CORREGEN_MAX_VIEWS);
+    cg_archive_integer(archive, &views, 1, CORREGEN_MAX_VIEWS);
     for (int view = 0; view < views; view++)
         cg_transform_fields(archive, &model->description.transforms[view]);
     if (!archive->loading)

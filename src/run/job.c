@@ -22,7 +22,9 @@ bool job_init(job *work, const arguments *args, GError **error)
 static bool check_input(const job *work, GError **error)
 {
     const dataset *input = work->input;
-    if (input->view_count < 2)
+    const bool needs_pairs =
+        g_strv_contains((const char *[]){"audit", "evaluate", NULL}, work->args->command);
+    if (input->view_count < 2 && needs_pairs)
         return FAIL(error, "%s is the only view, and %s needs two or more", input->views[0].name,
                     work->args->command);
     int64_t clusters = (int64_t)setting_number(work->asked.settings, "clusters");

@@ -5,7 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
-from corregen import CorreGen, CorreGenWarning
+from corregen import CorreGen, CorreGenWarning, audit
 from numpy.testing import assert_allclose, assert_array_equal
 from samples import ROWS, TOP, frames, generate, quick
 from sklearn import config_context
@@ -213,3 +213,12 @@ def test_a_cut_is_a_copy_that_predicts_and_saves_its_own_clusters(sample, tmp_pa
     assert np.array_equal(loaded.predict(sample.views), cut.labels_)
     assert np.array_equal(loaded.cut(3).predict(sample.views), before)
     assert np.array_equal(model.predict(sample.views), before)
+
+
+def test_one_view_alone_is_clustered(sample):
+    model = CorreGen(3, n_jobs=1).fit(sample.views[:1])
+    assert adjusted_rand_score(model.labels_, quick().fit_predict(sample.views)) > 0.95
+    assert_array_equal(model.predict(sample.views[:1]), model.labels_)
+    assert model.report_.to_frame().empty
+    with pytest.raises(ValueError, match="two or more views"):
+        audit(sample.views[:1])

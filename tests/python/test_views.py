@@ -158,7 +158,7 @@ def numbered(frame, start):
     ("spoil", "error", "message"),
     [
         (lambda a, b: a, TypeError, "give a list of views"),
-        (lambda a, b: [a], ValueError, "two or more views"),
+        (lambda a, b: [], ValueError, "no views"),
         (lambda a, b: [a.values, b.values[1:]], ValueError, "299"),
         (lambda a, b: [a, b.values[1:]], ValueError, "row counts differ"),
         (lambda a, b: [a.values[:0], b.values[:0]], ValueError, "rows"),

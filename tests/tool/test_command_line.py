@@ -93,7 +93,6 @@ def with_infinity(views):
         (with_infinity, 3, ["view1.npy", "row 7", "column 2"]),
         (lambda views: [views[0], views[1][:19]], 3, ["20", "19"]),
         (lambda views: views, 21, ["-k is 21", "20 rows"]),
-        (lambda views: views[:1], 3, ["only view"]),
     ],
 )
 def test_bad_input_gets_one_line(spoil, clusters, words, tmp_path):

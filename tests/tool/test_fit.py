@@ -212,3 +212,14 @@ def test_slow_blas_kernels_are_named_with_the_cure(data, tmp_path):
     slow, cure = warning_with("Prescott").groups()
     assert slow == "Prescott"
     assert warning_with(cure) is None
+
+
+@pytest.mark.parametrize("options", [[], small(epochs=3)])
+def test_one_view_alone_is_fitted_and_predicted_but_not_audited(data, tmp_path, options):
+    view, out = data.files[0], tmp_path / "fit"
+    run("fit", view, "-k", CLASSES, *options, "--labels", data.label_file, "--out", out)
+    assert summary(out)["scores"]["acc"] > 0.95
+    assert table(out / "pairs.csv") == []
+    run("predict", out / "model.corregen", view, "--out", tmp_path / "new")
+    assert table(tmp_path / "new/clusters.csv") == table(out / "clusters.csv")
+    assert "only view" in refusal("audit", view, "--out", tmp_path / "audit")

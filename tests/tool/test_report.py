@@ -48,6 +48,7 @@ def made_up(like, rows, clusters, id_prefix, out):
 def runs(fitted, tmp_path_factory):
     """The folder of each kind of run."""
     names = ["cells", "markup", "clean", "unrelated", "tiny", "unaudited", "one_row", "hundred"]
+    names += ["one_view"]
     runs = SimpleNamespace(**{name: tmp_path_factory.mktemp(name) for name in names})
 
     views, labels = make_views(swapped=60)
@@ -71,6 +72,7 @@ def runs(fitted, tmp_path_factory):
     run("audit", *save_views(runs.unrelated, [views[0], noise]), "--out", runs.unrelated)
     fit(runs.tiny, save_views(runs.tiny, [view[:12] for view in views]), "-k", 3)
     fit(runs.unaudited, save_views(runs.unaudited, views), "-k", 3, "--set=audit=off")
+    fit(runs.one_view, save_views(runs.one_view, views[:1]), "-k", 3)
     one_row = save_views(runs.one_row, [view[:1] for view in views])
     run("predict", fitted.model, *one_row, "--out", runs.one_row)
     made_up(runs.cells, 2000, 100, "s", runs.hundred)
@@ -415,3 +417,10 @@ def test_long_ids_and_many_classes_stay_within_the_size(runs, tmp_path):
     figures = data_of(tmp_path)["figures"]
     assert all(re.fullmatch(r"<{100}\d+", name) for name in figures["samples"]["id"])
     assert np.shape(figures["labels"]["confusion"]["counts"]) == (150, 150)
+
+
+def test_one_view_alone_has_no_word_of_pairs(page, runs):
+    page.open(runs.one_view)
+    page.type("#query", "0", Keys.ENTER)
+    assert "3 clusters" in page.text("header")
+    assert "pair" not in page.text("header") + page.text("#card") + page.text("#pairs")

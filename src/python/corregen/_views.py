@@ -40,8 +40,8 @@ def name_views(views: Views) -> dict[Any, Any]:
             "give a list of views, such as [images, captions], a dict of them or a MuData, "
             f"not a single {type(views).__name__}"
         )
-    if len(views) < 2:
-        raise ValueError(f"two or more views are needed, not {len(views)}")
+    if not views:
+        raise ValueError("there are no views")
     return dict(views)
 
 

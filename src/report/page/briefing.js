@@ -24,6 +24,7 @@ function trustInCount() {
 }
 
 function trustInPairs() {
+  if (laterViews.length === 0) return null;
   if (!judgedViews.some((view) => summary.mismatch_rate_reliable[view]))
     return clusterCount > 0 ? "Wrong pairs could go unnoticed here, and may blur the clusters."
                             : "This run cannot tell how many pairs are wrong.";
@@ -38,12 +39,13 @@ function trustInPairs() {
 function trustInGaps() {
   const gaps = summary.views.flatMap(({ absent_rows: absent }, view) =>
     (absent > 0 ? `${viewName(view)} lacks ${counted(absent, "sample")}` : []));
-  if (gaps.length === 0) return null;
+  if (gaps.length === 0 || laterViews.length === 0) return null;
   return [`${listed(gaps)}. Their pairs cannot be checked`,
           clusterCount > 0 && ", and their clusters rest on the other views, so they are less sure", "."];
 }
 
 function nextForPairs() {
+  if (laterViews.length === 0) return null;
   if (summary.settings.audit === "off") return ["To check the pairs, run ", code("corregen audit"), " on the same files."];
   if (judgedViews.length === 0) return "To check the pairs, add samples, or features that both views reflect.";
   if (countInAllViews(ACCUSATIONS) === 0) return "There is no pair to repair.";

@@ -9,6 +9,7 @@ function findingTable(view) {
 }
 
 function showPairs() {
+  byId("pairs").hidden = laterViews.length === 0;
   for (const view of judgedViews) {
     const chart = html("div");
     byId("pair-figures").append(html(
