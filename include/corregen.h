@@ -408,6 +408,13 @@ typedef struct corregen_results {
     /* Rows x CORREGEN_MAX_LEVELS: the cluster at each of corregen_model_info's `levels`, and then
      * -1. */
     int32_t *levels;
+
+    /* The joint neighbour graph, rows x neighbor_count (at most 256): each row's nearest others in
+     * this call by all views together, nearest first, and then -1 and NaN. The distances may be
+     * NULL. It takes memory for all the rows, and among very many it is approximate. */
+    int64_t *neighbors;
+    float *neighbor_distances;
+    int64_t neighbor_count;
 } corregen_results;
 
 /* Trains on the views and clusters their rows. `clusters` is the cluster count, or 0 to follow the

@@ -1,4 +1,4 @@
-/* A model's tree, and its cuts. */
+/* What a model shows above and below its clusters: its tree, and the joint graph. */
 #include "support/audits.h"
 #include "support/owned.h"
 #include "support/settings.h"
@@ -124,6 +124,32 @@ START_TEST(a_cut_outside_the_tree_changes_nothing)
 }
 END_TEST
 
+START_TEST(the_joint_graph_links_rows_of_one_kind_and_no_absent_one)
+{
+    enum {
+        COUNT = 10,
+        ABSENT = 3
+    };
+    samples *set = nested_samples();
+    for (int32_t view = 0; view < 2; view++)
+        make_absent(set, view, ABSENT);
+    const corregen_results results = {
+        sizeof results, .neighbors = SCRATCH(int64_t, (int64_t)ROWS * COUNT),
+        .neighbor_distances = SCRATCH(float, (int64_t)ROWS *COUNT), .neighbor_count = COUNT};
+    fitted(set, CLASSES, &results);
+    for (int64_t cell = 0; cell < (int64_t)ROWS * COUNT; cell++) {
+        const int64_t row = cell / COUNT;
+        const int64_t other = results.neighbors[cell];
+        const float *distance = results.neighbor_distances + cell;
+        if (row == ABSENT)
+            ck_assert(other == -1 && isnan(*distance));
+        else
+            ck_assert(other != row && other != ABSENT && other % KINDS == row % KINDS &&
+                      (cell % COUNT == 0 || distance[0] > distance[-1] - 1e-4F));
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("tree");
@@ -133,5 +159,6 @@ Suite *test_suite(void)
     tcase_add_test(all, a_finer_cut_divides_one_cluster_and_keeps_the_other_numbers);
     tcase_add_test(all, the_levels_are_cuts_and_survive_new_numbers);
     tcase_add_loop_test(all, a_cut_outside_the_tree_changes_nothing, 0, 2);
+    tcase_add_test(all, the_joint_graph_links_rows_of_one_kind_and_no_absent_one);
     return suite;
 }

@@ -72,8 +72,8 @@ static corregen_status import_results(corregen_results *wanted, const corregen_r
     *wanted = (corregen_results){0};
     if (results)
         CG_TRY(CG_IMPORT(wanted, results));
-    if (wanted->cluster || wanted->confidence || wanted->levels || wanted->embedding ||
-        wanted->take_embedding)
+    if (wanted->cluster || wanted->confidence || wanted->levels || wanted->neighbors ||
+        wanted->embedding || wanted->take_embedding)
         return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "an audit gives no clusters and no embedding");
     return CORREGEN_OK;
 }

@@ -257,7 +257,7 @@ corregen_status corregen_match(const corregen_matrix *first, const corregen_matr
         *chosen = NULL;
     piles p = {.settings = cg_settings_snapshot(settings)};
     CG_TRY(CG_IMPORT(&p.results, results));
-    if (p.results.cluster || p.results.confidence || p.results.levels)
+    if (p.results.cluster || p.results.confidence || p.results.levels || p.results.neighbors)
         return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "a match gives no clusters");
     CG_TRY(cg_check_count(known_count, 0, known ? CORREGEN_MAX_ROWS : 0, "known_count"));
     corregen_data *data = NULL;

@@ -2,6 +2,7 @@
 #include "core/abi.h"
 #include "core/error.h"
 #include "fit/auto.h"
+#include "model/joint_graph.h"
 #include "model/model.h"
 #include "trainer/trainer.h"
 
@@ -71,9 +72,10 @@ corregen_status corregen_fit(const corregen_matrix *const *views, int32_t view_c
     CG_TRY(cg_check_count(clusters, 0, CORREGEN_MAX_CLUSTERS, "clusters"));
     if (clusters > 0)
         CG_TRY(corregen_settings_set_number(&chosen, "clusters", clusters));
-    corregen_results checked; /* now, and not after the training */
+    corregen_results checked = {0}; /* now, and not after the training */
     if (results)
         CG_TRY(CG_IMPORT(&checked, results));
+    CG_TRY(cg_check_joint_graph(&checked));
     corregen_data *data = NULL;
     CG_TRY(corregen_data_create(views, view_count, allocator, &data));
     const corregen_status status = fit_data(data, &chosen, allocator, results, model);

@@ -3,14 +3,15 @@
 #include "core/error.h"
 #include "core/numbers.h"
 #include "data/mask.h"
+#include "model/joint_graph.h"
 #include "model/model.h"
 
 #include <inttypes.h>
 
 static bool wants_clusters(const corregen_results *results)
 {
-    return results->cluster || results->confidence || results->levels || results->embedding ||
-           results->take_embedding;
+    return results->cluster || results->confidence || results->levels || results->neighbors ||
+           results->embedding || results->take_embedding;
 }
 
 static corregen_status apply_stages(const corregen_model *model, cg_pass *pass)
@@ -26,6 +27,8 @@ static corregen_status apply_stages(const corregen_model *model, cg_pass *pass)
     for (int place = 0; place < CG_STAGES; place++)
         if (chain[place]->open)
             CG_TRY(chain[place]->open(model, pass, &workspaces[place]));
+    cg_joint_graph graph;
+    CG_TRY(cg_joint_graph_open(&graph, pass, model->fusion.columns));
 
     for (int64_t first = 0; first < rows; first += pass->capacity) {
         CG_TRY(cg_progress(&pass->device, first, rows));
@@ -35,8 +38,9 @@ static corregen_status apply_stages(const corregen_model *model, cg_pass *pass)
         for (int place = 0; place < CG_STAGES; place++)
             if (chain[place]->apply)
                 CG_TRY(chain[place]->apply(model, pass, workspaces[place]));
+        cg_joint_graph_add(&graph, pass);
     }
-    return CORREGEN_OK;
+    return cg_joint_graph_write(&graph, pass);
 }
 
 corregen_status cg_predict(const corregen_model *model, const cg_device *device,
@@ -48,6 +52,7 @@ corregen_status cg_predict(const corregen_model *model, const cg_device *device,
         return CG_FAIL(CORREGEN_ERROR_ARGUMENT,
                        "the embedding needs room for %" PRId64 " floats, not %" PRId64, cells,
                        results->embedding_capacity);
+    CG_TRY(cg_check_joint_graph(results));
     if (!wants_clusters(results))
         return CORREGEN_OK;
     cg_arena arena = cg_arena_like(&model->arena);

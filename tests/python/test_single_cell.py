@@ -39,6 +39,12 @@ def test_each_anndata_gets_its_own_rows(modalities, model, tmp_path):
     assert "joint" not in modalities["rna"].obs
     assert_array_equal(protein.obs["joint"].astype(int), model.labels_[:4:-1])
     assert_array_equal(protein.obsm["X_joint"], model.embedding_[:4:-1])
+    distances = protein.obsp[protein.uns["joint"]["distances_key"]].toarray()
+    assert_array_equal(distances, model.distances_.toarray()[:4:-1, :4:-1])
+    ends = protein.obsp["joint_connectivities"].nonzero()
+    assert (
+        protein.obs["joint"].values[ends[0]] == protein.obs["joint"].values[ends[1]]
+    ).mean() > 0.95
     rna.write(tmp_path / "rna.h5ad")
     assert anndata.read_h5ad(tmp_path / "rna.h5ad").uns["joint"]["params"]["epochs"] == "2"
 

@@ -139,6 +139,9 @@ class Results(Struct):
         ("take_slip", TakeSlip),
         ("link_verified", c_void_p),
         ("levels", c_void_p),
+        ("neighbors", c_void_p),
+        ("neighbor_distances", c_void_p),
+        ("neighbor_count", c_int64),
     ]
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from corregen._estimator import CorreGen
+from corregen._graph import NEIGHBORS, among, connectivities
 from corregen._numbers import is_a
 from corregen._report import Report
 
@@ -14,7 +15,7 @@ PAIR_COLUMNS = ("match_probability", "finding", "partner", "partner_probability"
 def annotate(
     data: Any, result: CorreGen | Report, *, key_added: str = "corregen", copy: bool = False
 ) -> Any:
-    """Writes a fit or an audit into `obs`, `obsm` and `uns`, matching the rows by their ids.
+    """Writes a fit or an audit into `obs`, `obsm`, `obsp` and `uns`, matching the rows by their ids.
 
     `data` is a MuData, an AnnData or a list of them. With `copy` it is left as it is, and a copy
     is returned.
@@ -33,10 +34,22 @@ def annotate(
         obs = _cluster_columns(result) | obs
         uns |= _cluster_summary(result)
         data.obsm[f"X_{key_added}"] = np.where(rows[:, None] < 0, np.nan, result.embedding_[rows])
+        if getattr(result, "distances_", None) is not None:
+            uns = _with_graph(data, among(result.distances_, rows), key_added, uns)
     for suffix, column in obs.items():
         data.obs[key_added + suffix] = column.reindex(rows).values
     data.uns[key_added] = uns
     return data if copy else None
+
+
+def _with_graph(data: Any, distances: Any, key: str, uns: dict[str, Any]) -> dict[str, Any]:
+    """scanpy finds the graph through `uns`, by `neighbors_key`."""
+    graphs = {"distances": distances, "connectivities": connectivities(distances)}
+    for kind, graph in graphs.items():
+        data.obsp[f"{key}_{kind}"] = graph
+    params = {"n_neighbors": NEIGHBORS, "method": "umap", "use_rep": f"X_{key}"}
+    keys = {f"{kind}_key": f"{key}_{kind}" for kind in graphs}
+    return uns | keys | {"params": uns["params"] | params}
 
 
 def report_of(result: CorreGen | Report) -> Report:

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted  # type: ignore
 from corregen._abi import Results, TakeEmbedding, library
 from corregen._calls import Call
 from corregen._errors import check, listener
+from corregen._graph import GraphBuffers
 from corregen._handles import FilePath, Model
 from corregen._markers import find_markers
 from corregen._numbers import Array
@@ -56,6 +57,8 @@ class CorreGen(
         For each sample. One that is absent from every view has the label -1.
     match_probability_, partner_, finding_
         Rows x views, from `report_`, which has all that is known about the pairs.
+    distances_
+        The joint neighbour graph, as a sparse matrix. None for over 100,000 samples without ids.
     markers_
         A structured array of the features that set each cluster apart.
     n_clusters_, cluster_centers_, cluster_stability_, view_weights_, cluster_count_scores_
@@ -145,8 +148,9 @@ class CorreGen(
             PairBuffers(samples.join, samples.view_names),
             RowBuffers(samples.rows),
         )
+        graph = GraphBuffers(samples)
         attach_scorer(scorer, samples, settings, call)
-        results = pairs.results(call, **rows.fields(call))
+        results = pairs.results(call, **rows.fields(call), **graph.fields())
 
         def fit() -> Model:
             views = (samples.matrices, samples.views)
@@ -164,6 +168,7 @@ class CorreGen(
         self.labels_ = rows.labels
         self.confidence_ = rows.confidence
         self.embedding_ = rows.embedding
+        self.distances_ = graph.distances()
         self.report_ = pairs.report()
         self.match_probability_ = self.report_.match_probability
         self.partner_ = self.report_.partner
