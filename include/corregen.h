@@ -751,7 +751,7 @@ typedef struct corregen_model_info {
     const int64_t *columns;         /* of each view */
     int64_t embedding_columns;
     const float *centers;   /* clusters x embedding_columns */
-    int64_t reference_rows; /* training rows that the model keeps, to compare new rows with */
+    int64_t reference_rows; /* prototypes or training rows that it compares new rows with */
     const corregen_settings *settings;
     const double *view_weights; /* how much each view counts in the clustering; they sum to 1 */
     /* Of each cluster, 0 to 1: how well it comes back when the clustering is repeated on part of

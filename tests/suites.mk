@@ -15,7 +15,7 @@ $(SUPPORT_OBJECTS) $(SUITE_OBJECTS): $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(TEST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
-$(BUILD)/obj/tests/test_local_means.o: TEST_CFLAGS += -Ilib
+$(BUILD)/obj/tests/test_local_means.o $(BUILD)/obj/tests/test_prototypes.o: TEST_CFLAGS += -Ilib
 
 $(TEST_SUPPORT): $(filter-out $(RUNNER),$(SUPPORT_OBJECTS))
 	@mkdir -p $(@D)

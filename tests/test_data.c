@@ -223,7 +223,7 @@ END_TEST
 
 START_TEST(views_that_cannot_be_clustered_are_refused)
 {
-    ASSERT_FAILS(try_fit(make_samples(1, ROWS), 3), CORREGEN_ERROR_ARGUMENT, "view");
+    ASSERT_FAILS(try_fit(&(samples){0}, 3), CORREGEN_ERROR_ARGUMENT, "view");
     ASSERT_FAILS(try_fit(make_samples(2, 1), 1), CORREGEN_ERROR_DATA, "row");
     ASSERT_FAILS(try_fit(make_samples(2, ROWS), ROWS + 1), CORREGEN_ERROR_DATA, "121");
     ASSERT_FAILS(try_fit(make_samples(2, ROWS), -1), CORREGEN_ERROR_ARGUMENT, "clusters");

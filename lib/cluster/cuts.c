@@ -21,6 +21,7 @@ enum {
 #define UNSMOOTHED_WEIGHT  2
 #define TELLING_SILHOUETTE 0.3
 #define CONDUCTANCE_WEIGHT 0.4
+#define EASE_OF_FEW        0.5 /* any smoothed cloud falls cleanly into two or three */
 #define GAP_WEIGHT         0.4
 #define GAP_POWER          4    /* so that only a step from almost no cut edges counts */
 #define STRAY_EDGES        0.03 /* a conductance that is as good as none */
@@ -191,7 +192,7 @@ static corregen_status try_counts(cutter *c, const cg_device *device, double *sc
         CG_TRY(cg_progress(&c->device, k, largest));
         CG_TRY(try_count(c, k, &scores[k - 2], &conductance));
         conductance = fmax(conductance, before);
-        scores[k - 2] -= CONDUCTANCE_WEIGHT * conductance;
+        scores[k - 2] -= CONDUCTANCE_WEIGHT * conductance + EASE_OF_FEW / (double)(k * k);
         if (k > 2) {
             const double gap = (conductance - before) / (conductance + STRAY_EDGES);
             scores[k - 3] += GAP_WEIGHT * pow(gap, GAP_POWER);

@@ -156,7 +156,7 @@ static bool is_unsupported(const cg_centers *a, double least)
     return (double)unstable > UNSTABLE_SHARE * (double)a->clusters;
 }
 
-static corregen_status fit(const cutting *how, corregen_model *model, const cg_fitting *fitting,
+static corregen_status fit(const cutting *how, corregen_model *model, cg_fitting *fitting,
                            cg_arena *scratch)
 {
     cg_centers *a = &model->assignment;
@@ -169,8 +169,8 @@ static corregen_status fit(const cutting *how, corregen_model *model, const cg_f
     a->centers = CG_NEW_TABLE(&model->arena, float, a->clusters, model->embedding.columns);
     a->stability = CG_NEW(&model->arena, double, a->clusters);
     CG_TRY(cg_arena_status(&model->arena));
-    cg_clustering result = {.cluster = CG_NEW(scratch, int32_t, model->references),
-                            .centers = a->centers};
+    fitting->reference.cluster = CG_NEW(scratch, int32_t, model->references);
+    cg_clustering result = {.cluster = fitting->reference.cluster, .centers = a->centers};
     int32_t *room = CG_NEW(scratch, int32_t, a->clusters);
     CG_TRY(cg_arena_status(scratch));
     CG_TRY(how->cut(model, &fitting->device, fitting, &result));
@@ -202,5 +202,7 @@ corregen_status cg_fit_kmeans(corregen_model *model, cg_fitting *fitting, cg_are
 
 corregen_status cg_fit_best_cut(corregen_model *model, cg_fitting *fitting, cg_arena *scratch)
 {
-    return fit(&(cutting){score_graph_counts, cut_graph, repeat_graph}, model, fitting, scratch);
+    CG_TRY(fit(&(cutting){score_graph_counts, cut_graph, repeat_graph}, model, fitting, scratch));
+    fitting->device = cg_device_in_stage(&fitting->device, "prototypes");
+    return cg_keep_prototypes(model, fitting, scratch);
 }

@@ -11,6 +11,7 @@
  * shrunk towards zero by `prior_votes` that know nothing. An absent view has a share of 0.
  *
  * Each part is then scaled by the root of its view's weight. */
+#include "cluster/repeats.h"
 #include "core/error.h"
 #include "core/numbers.h"
 #include "kernels/rows.h"
@@ -156,6 +157,38 @@ static corregen_status fuse_reference(const corregen_model *model, const cg_devi
     return CORREGEN_OK;
 }
 
+static void keep_rows(float *table, int64_t width, const int32_t *kept, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        memmove(table + i * width, table + kept[i] * width, (size_t)width * sizeof *table);
+}
+
+/* From all that the later stages read of the reference rows. */
+static corregen_status drop_repeats(corregen_model *model, const cg_device *device,
+                                    cg_flow *reference, cg_arena *scratch)
+{
+    const cg_fusion *fusion = &model->fusion;
+    const cg_repeat_task task = {
+        {{reference->fused, reference->rows, fusion->columns},
+         model->views,
+         fusion->widths,
+         fusion->view_weights},
+        fusion->parts,
+        {(float *)reference->sketches[0], reference->rows, cg_sketch_width(model, 0)},
+        cg_model_values(model)->clusters};
+    int32_t *kept = CG_NEW(scratch, int32_t, reference->rows);
+    CG_TRY(cg_arena_status(scratch));
+    CG_TRY(cg_thin_repeats(device, &task, scratch, kept, &reference->rows));
+    model->references = reference->rows;
+    keep_rows(reference->fused, fusion->columns, kept, reference->rows);
+    keep_rows(reference->mended, fusion->columns, kept, reference->rows);
+    for (int view = 0; view < model->views; view++)
+        keep_rows(fusion->parts[view], fusion->widths[view], kept, reference->rows);
+    for (int64_t i = 0; i < reference->rows; i++)
+        model->presence[i] = model->presence[kept[i]];
+    return CORREGEN_OK;
+}
+
 static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena *scratch)
 {
     cg_fusion *fusion = &model->fusion;
@@ -174,12 +207,17 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
     CG_TRY(cg_arena_status(&model->arena));
     cg_copy(fusion->trust, reference->trust, reference->rows * model->views);
     write_own_parts(fitting->device.kernels, model, reference, fusion->parts);
-    const cg_device fusing = cg_device_in_part(&fitting->device, 0, 2);
-    const cg_device weighing = cg_device_in_part(&fitting->device, 1, 2);
+    const cg_device fusing = cg_device_in_part(&fitting->device, 0, 3);
+    const cg_device weighing = cg_device_in_part(&fitting->device, 1, 3);
+    const cg_device thinning = cg_device_in_part(&fitting->device, 2, 3);
     CG_TRY(fuse_reference(model, &fusing, fitting, scratch));
+    fitting->reference.mended =
+        CG_NEW_TABLE(fitting->arena, float, reference->rows, fusion->columns);
+    CG_TRY(cg_arena_status(fitting->arena));
+    cg_copy(reference->mended, reference->fused, reference->rows * fusion->columns);
     CG_TRY(cg_fit_view_weights(model, &weighing, reference, scratch));
     cg_weigh_parts(fitting->device.kernels, model, reference->fused, reference->rows);
-    return CORREGEN_OK;
+    return drop_repeats(model, &thinning, &fitting->reference, scratch);
 }
 
 static corregen_status open_pass(const corregen_model *model, cg_pass *pass, void **made)

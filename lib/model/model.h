@@ -24,7 +24,7 @@ struct corregen_model {
     int views;
     int64_t columns[CORREGEN_MAX_VIEWS];
     corregen_names names;
-    int64_t references;    /* the training rows that the stages keep */
+    int64_t references;    /* the training rows that the stages keep, or their prototypes */
     cg_presence *presence; /* of those rows */
 
     cg_description description;
@@ -68,6 +68,10 @@ corregen_status cg_model_build(const cg_learned *learned, const cg_arena *memory
 corregen_status cg_predict(const corregen_model *model, const cg_device *device,
                            const corregen_data *data, const cg_fitting *fitting,
                            const corregen_results *results);
+
+/* prototypes.c: the last step of a graph's fit. */
+corregen_status cg_keep_prototypes(corregen_model *model, const cg_fitting *fitting,
+                                   cg_arena *scratch);
 
 /* version_1.c: the sections that format version 1 has in place of the last three stages'. */
 cg_fields cg_version_1_references;

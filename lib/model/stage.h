@@ -27,6 +27,10 @@ typedef struct cg_flow {
 
     float *fused;
     const float *embedding;
+
+    /* Of the reference rows only. */
+    float *mended; /* the fused rows before their parts are weighed */
+    int32_t *cluster;
 } cg_flow;
 
 /* What a stage or the host wants of the stages before it. What nobody needs is not computed. */

@@ -180,6 +180,13 @@ static team *fitted_team(int ranks)
     return t;
 }
 
+/* One shard alone would give fewer. */
+static void assert_prototypes_of(const corregen_model *model, int64_t rows)
+{
+    ck_assert_int_le(info_of(model).reference_rows, rows / 5);
+    ck_assert_int_ge(info_of(model).reference_rows, rows / 5 - 2);
+}
+
 START_TEST(every_rank_ends_with_the_same_parameters_and_model)
 {
     const team *t = fitted_team(_i);
@@ -193,7 +200,7 @@ START_TEST(every_rank_ends_with_the_same_parameters_and_model)
         assert_same_tape(saved_model(m->model), saved_model(first->model));
         ck_assert_double_gt(accuracy_of(m->set, m->cluster), 0.85);
     }
-    ck_assert_int_eq(info_of(first->model).reference_rows, _i == 2 ? 55 : 93);
+    assert_prototypes_of(first->model, _i == 2 ? 55 : 93);
 }
 END_TEST
 
@@ -322,7 +329,7 @@ START_TEST(one_shard_may_have_an_empty_sample_and_a_missing_cell)
     for (int i = 0; i < COUNT_OF(whole_fit); i++)
         all_do(t, whole_fit[i]);
     assert_same_tape(saved_model(t->members[1].model), saved_model(t->members[0].model));
-    ck_assert_int_eq(info_of(t->members[0].model).reference_rows, 54);
+    assert_prototypes_of(t->members[0].model, 54);
     ck_assert_int_eq(t->members[1].cluster[3], -1);
 }
 END_TEST

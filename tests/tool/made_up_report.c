@@ -57,7 +57,7 @@ static dataset make_input(int64_t rows, int32_t clusters, const char *prefix)
 
 static void make_findings(findings *found, const dataset *input, int32_t clusters)
 {
-    findings_init(found, input);
+    findings_init(found, input->rows, input->view_count);
     findings_add_clusters(found);
     const corregen_results *results = &found->results;
     results->link[1] = CORREGEN_LINK_ROWS;

@@ -68,7 +68,6 @@ def test_settings_lists_what_a_fit_records(fitted):
         ("audit a b -k 3 --out o", "unknown option '-k'"),
         ("audit a b --set epochs=3 --out o", "epochs plays no part in an audit"),
         ("predict model --out o", "a model and then the views"),
-        ("predict model a b -k 3 --out o", "--recluster"),
         ("predict model a b --set epochs=3 --out o", "fixes the setting epochs"),
         ("evaluate a b --out o --mismatch 0,50", "from 0 to 1"),
         ("evaluate a b --out o --corrupt 0.1,", "from 0 to 1"),

@@ -24,6 +24,7 @@ from harness import (
     finish,
     make_views,
     messages,
+    refusal,
     run,
     run_interrupted,
     save_tables,

@@ -10,6 +10,7 @@ import scipy.io
 from harness import (
     BRIEF_AUTO,
     CLASSES,
+    ENVIRONMENT,
     ROOT,
     clusters,
     make_counts,
@@ -42,7 +43,8 @@ def test_a_refusal_names_its_cause(name, cause):
 
 @pytest.mark.skipif(h5py.version.hdf5_version_tuple >= (2,), reason="this HDF5 reads it")
 def test_a_file_of_a_newer_hdf5_is_not_called_damaged():
-    assert "a newer HDF5" in refusal("inspect", FILES / "libver_latest_gzip.h5ad")
+    leaky = ENVIRONMENT | {"LSAN_OPTIONS": "detect_leaks=0"}  # HDF5 leaks where it gives up
+    assert "a newer HDF5" in refusal("inspect", FILES / "libver_latest_gzip.h5ad", env=leaky)
 
 
 def test_only_the_picked_modalities_are_read():
