@@ -158,11 +158,18 @@ static cg_entry entry_of(const piles *p, int32_t row, const int32_t *nearest)
         e.finding = CORREGEN_PAIR_RIGHT;
         e.partner = e.best = (cg_belief){p->fitted->known[row], 1};
         e.runner_up = CG_NOBODY;
-    } else if (p->link == CORREGEN_LINK_ROWS && p->verdicts[row].finding == CORREGEN_PAIR_MOVED) {
+    } else if (pair && p->link == CORREGEN_LINK_ROWS &&
+               p->verdicts[row].finding == CORREGEN_PAIR_MOVED) {
         e.finding = CORREGEN_PAIR_MOVED;
         e.partner = e.best;
     }
     return e;
+}
+
+static cg_belief within_second_pile(const piles *p, cg_belief belief)
+{
+    belief.column -= belief.column < 0 ? 0 : (int32_t)p->data->second_pile;
+    return belief;
 }
 
 static void write_rows(const piles *p, const int32_t *nearest)
@@ -171,9 +178,9 @@ static void write_rows(const piles *p, const int32_t *nearest)
     const cg_entry blank = {NAN, CG_NOBODY, CG_NOBODY, CG_NOBODY, -1, .related = -1, .group = -1};
     for (int32_t row = 0; row < p->data->second_pile; row++) {
         cg_entry e = entry_of(p, row, nearest);
-        cg_belief *const beliefs[] = {&e.best, &e.runner_up, &e.partner};
-        for (int k = 0; k < CG_LENGTH(beliefs); k++)
-            beliefs[k]->column -= beliefs[k]->column < 0 ? 0 : (int32_t)p->data->second_pile;
+        e.best = within_second_pile(p, e.best);
+        e.runner_up = within_second_pile(p, e.runner_up);
+        e.partner = within_second_pile(p, e.partner);
         cg_write_entry(r, p->data, row, 0, blank);
         cg_write_entry(r, p->data, row, 1, e);
         CG_PUT(r->at_fault, row, -1);

@@ -84,13 +84,13 @@ static corregen_status check(trial *t)
 {
     const int views = t->data->views;
     int stranger = -1;
-    for (int view = views - 1; view >= 0; view--) {
+    for (int view = 0; view < views; view++) {
         if (has_double(t, view) && t->audit->regions[view].means.points.rows > 0)
             CG_TRY(try_as(t, view, view));
         else
             t->fits[view] = (cg_presence)(1U << view);
         t->holders[view] = t->fits[view] ? view : -1;
-        stranger = t->fits[view] ? stranger : view;
+        stranger = t->fits[view] || stranger >= 0 ? stranger : view;
     }
     if (stranger < 0)
         return CORREGEN_OK;

@@ -38,7 +38,7 @@ static corregen_status warn(const corregen_matrix *matrix, const char *label, in
         CG_TRY(cg_warn(listener, CORREGEN_WARNING_MISSING_VALUE, view,
                        "%s: cells with the value %.7g, which count as missing (the setting "
                        "missing_value): %" PRId64 " (%.3g%%)",
-                       label, *matrix->missing_value, gaps->coded_cells,
+                       label, gaps->missing_value, gaps->coded_cells,
                        100 * (double)gaps->coded_cells / cells));
     if (gaps->empty_rows > 0)
         CG_TRY(cg_warn(listener, CORREGEN_WARNING_EMPTY_ROWS, view,

@@ -62,7 +62,7 @@ bool results_check_folder(const char *folder, const char *command, GError **erro
             return FAIL(
                 error, "%s holds a %s that no recorded run wrote; move it, or choose another --out",
                 folder, *name);
-    for (const char *const *name = earlier ? earlier->files : own->files; *name; name++)
+    for (const char *const *name = earlier ? earlier->files : NULL; name && *name; name++)
         if (has_contents(folder, *name) && !g_strv_contains(own->files, *name))
             return FAIL(
                 error,

@@ -15,7 +15,7 @@ PAIR_COLUMNS = ("match_probability", "finding", "partner", "partner_probability"
 def annotate(
     data: Any, result: CorreGen | Report, *, key_added: str = "corregen", copy: bool = False
 ) -> Any:
-    """Writes a fit or an audit into `obs`, `obsm`, `obsp` and `uns`, matching the rows by their ids.
+    """Writes a fit or an audit into `obs`, `obsm`, `obsp` and `uns`, matching the rows by id.
 
     `data` is a MuData, an AnnData or a list of them. With `copy` it is left as it is, and a copy
     is returned.
