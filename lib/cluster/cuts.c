@@ -1,10 +1,9 @@
 /* k-means splits a large class and merges small ones. Merging many small k-means groups does not,
- * but can leave classes that touch as one. No cut wins everywhere, so each is tried, and the
- * silhouette picks one. It is measured mostly before the smoothing, which flatters any cut. */
+ * but can leave classes that touch as one. So both are tried, and objective.h picks. */
 #include "cluster/cuts.h"
 
 #include "cluster/merging.h"
-#include "cluster/silhouette.h"
+#include "cluster/objective.h"
 #include "core/error.h"
 #include "core/numbers.h"
 #include "kernels/rows.h"
@@ -13,21 +12,11 @@
 
 enum {
     GROUPS_OF_A_CLUSTER = 3,
+    SPARE_GROUPS = 64, /* so that a rare cluster has a group of its own */
     MOST_SPARE_GROUPS = 1024,
     GROUPING_ROUNDS = 30,
     PATIENCE = 30 /* counts that are tried past twice the best so far */
 };
-
-#define UNSMOOTHED_WEIGHT  2
-#define TELLING_SILHOUETTE 0.3
-#define CONDUCTANCE_WEIGHT 0.4
-#define EASE_OF_FEW        0.5 /* any smoothed cloud falls cleanly into two or three */
-#define GAP_WEIGHT         0.4
-#define GAP_POWER          4    /* so that only a step from almost no cut edges counts */
-#define STRAY_EDGES        0.03 /* a conductance that is as good as none */
-
-/* A coarse grouping, and a fine one in which a rare cluster has a group of its own. */
-static const int64_t extra_groups[] = {10, 90};
 
 typedef struct cutter {
     cg_device device;
@@ -40,7 +29,6 @@ typedef struct cutter {
     int32_t *numbers;
     cg_clustering tried;
     cg_searcher searcher;
-    float *volumes; /* room for cg_worst_conductance */
 } cutter;
 
 static corregen_status allocate(cutter *c)
@@ -53,7 +41,6 @@ static corregen_status allocate(cutter *c)
     c->tried.cluster = CG_NEW(&c->arena, int32_t, points->rows);
     c->tried.centers = CG_NEW_TABLE(&c->arena, float, c->kmeans->clusters, points->columns);
     c->searcher = cg_searcher_allocate(&c->device, points->rows, c->kmeans->clusters, 1, &c->arena);
-    c->volumes = CG_NEW_TABLE(&c->arena, float, 2, c->kmeans->clusters);
     return cg_arena_status(&c->arena);
 }
 
@@ -93,23 +80,11 @@ static void settle_on_centers(cutter *c)
         tried->report.clusters_found += c->numbers[tried->cluster[i]]++ == 0;
 }
 
-/* The weighted mean of the tried cut's silhouettes in the embedding and among other points. */
-static corregen_status score_cut(cutter *c, int64_t clusters, const cg_points *other,
-                                 double other_weight, double *score)
-{
-    double embedded = 0;
-    CG_TRY(cg_silhouette(&c->device, &c->diffusion->embedding, c->tried.cluster, clusters,
-                         &c->arena, &embedded));
-    CG_TRY(cg_silhouette(&c->device, other, c->tried.cluster, clusters, &c->arena, score));
-    *score = (embedded + other_weight * *score) / (1 + other_weight);
-    return CORREGEN_OK;
-}
-
 static corregen_status keep_if_better(cutter *c, double *best, cg_clustering *result)
 {
     const cg_points *points = &c->diffusion->embedding;
     double score = 0;
-    CG_TRY(score_cut(c, c->kmeans->clusters, &c->diffusion->points, UNSMOOTHED_WEIGHT, &score));
+    CG_TRY(cg_value_cut(&c->device, c->diffusion, c->tried.cluster, c->kmeans->clusters, &c->arena, &score));
     if (score <= *best || c->tried.report.clusters_found < result->report.clusters_found)
         return CORREGEN_OK;
     *best = score;
@@ -124,26 +99,22 @@ static corregen_status keep_if_better(cutter *c, double *best, cg_clustering *re
 static corregen_status try_cuts(cutter *c, const cg_device *device, cg_clustering *result)
 {
     const int64_t clusters = c->kmeans->clusters;
-    const int64_t most_groups =
-        cg_min(c->diffusion->embedding.rows / 2, clusters + MOST_SPARE_GROUPS);
-    const int trials = 1 + CG_LENGTH(extra_groups);
+    const int64_t groups = cg_min(GROUPS_OF_A_CLUSTER * clusters + SPARE_GROUPS,
+        cg_min(c->diffusion->embedding.rows / 2, clusters + MOST_SPARE_GROUPS));
     double best = -INFINITY;
     result->report.clusters_found = 0;
     CG_TRY(allocate(c));
-    c->device = cg_device_in_part(device, 0, trials);
+    c->device = cg_device_in_part(device, 0, 2);
     CG_TRY(cg_kmeans(&c->device, c->kmeans, &c->arena, &c->tried));
     CG_TRY(keep_if_better(c, &best, result));
-    /* A low silhouette says little, and is as high for a few cliques chipped off the rest. */
-    best += fmax(0, TELLING_SILHOUETTE - best) / 2;
-    for (int trial = 1; trial < trials && most_groups > clusters; trial++) {
-        const int64_t groups = GROUPS_OF_A_CLUSTER * clusters + extra_groups[trial - 1];
-        c->device = cg_device_in_part(device, trial, trials);
-        CG_TRY(group_and_merge(c, cg_min(groups, most_groups), clusters));
-        for (int linkage = 0; linkage < CG_LINKAGES; linkage++) {
-            cg_cut_merges(&c->groups, c->merges[linkage], clusters, c->numbers, c->tried.cluster);
-            settle_on_centers(c);
-            CG_TRY(keep_if_better(c, &best, result));
-        }
+    if (groups <= clusters)
+        return CORREGEN_OK;
+    c->device = cg_device_in_part(device, 1, 2);
+    CG_TRY(group_and_merge(c, groups, clusters));
+    for (int linkage = 0; linkage < CG_LINKAGES; linkage++) {
+        cg_cut_merges(&c->groups, c->merges[linkage], clusters, c->numbers, c->tried.cluster);
+        settle_on_centers(c);
+        CG_TRY(keep_if_better(c, &best, result));
     }
     return CORREGEN_OK;
 }
@@ -156,28 +127,20 @@ corregen_status cg_best_cut(const cg_device *device, const cg_diffusion *diffusi
     return cg_arena_release(&c.arena, try_cuts(&c, device, result));
 }
 
-/* A count's silhouette and conductance, by the better linkage for each. Whitened rows alone would
- * favour tiny clumps, and unwhitened ones would overlook a small cluster. */
-static corregen_status try_count(cutter *c, int64_t clusters, double *silhouette,
-                                 double *conductance)
+/* By the better linkage. */
+static corregen_status try_count(cutter *c, int64_t clusters, double *score)
 {
-    *silhouette = -1;
-    *conductance = 1;
+    *score = -INFINITY;
     for (int linkage = 0; linkage < CG_LINKAGES; linkage++) {
-        double score = 0;
+        double value = 0;
         cg_cut_merges(&c->groups, c->merges[linkage], clusters, c->numbers, c->tried.cluster);
-        CG_TRY(score_cut(c, clusters, &c->diffusion->unwhitened, 1, &score));
-        *silhouette = fmax(*silhouette, score);
-        *conductance = fmin(*conductance, cg_worst_conductance(c->groups.graph, c->tried.cluster,
-                                                               clusters, c->volumes));
+        CG_TRY(cg_value_cut(&c->device, c->diffusion, c->tried.cluster, clusters, &c->arena, &value));
+        *score = fmax(*score, value);
     }
     return CORREGEN_OK;
 }
 
-/* One merging gives a cut for every count. After smoothing, the silhouette rises with ever smaller
- * clumps, so a count pays for the edges that it cuts. The silhouette also hardly notices a rare
- * cluster, so a count gains where one more would have to cut far more edges, as by a spectral gap.
- */
+/* One merging gives a cut for every count. */
 static corregen_status try_counts(cutter *c, const cg_device *device, double *scores,
                                   int64_t *scored)
 {
@@ -186,19 +149,10 @@ static corregen_status try_counts(cutter *c, const cg_device *device, double *sc
     c->device = cg_device_in_part(device, 0, 2);
     CG_TRY(group_and_merge(c, cg_min(2 * largest, c->diffusion->embedding.rows), 2));
     c->device = cg_device_in_part(device, 1, 2);
-    double before = 0; /* the conductance so far */
     for (int64_t k = 2, best = 2; k <= cg_min(largest, 2 * best + PATIENCE); k++) {
-        double conductance = 0;
         CG_TRY(cg_progress(&c->device, k, largest));
-        CG_TRY(try_count(c, k, &scores[k - 2], &conductance));
-        conductance = fmax(conductance, before);
-        scores[k - 2] -= CONDUCTANCE_WEIGHT * conductance + EASE_OF_FEW / (double)(k * k);
-        if (k > 2) {
-            const double gap = (conductance - before) / (conductance + STRAY_EDGES);
-            scores[k - 3] += GAP_WEIGHT * pow(gap, GAP_POWER);
-            best = scores[k - 3] > scores[best - 2] ? k - 1 : best;
-        }
-        before = conductance;
+        CG_TRY(try_count(c, k, &scores[k - 2]));
+        best = scores[k - 2] > scores[best - 2] ? k : best;
         *scored = k - 1;
     }
     return CORREGEN_OK;

@@ -24,6 +24,7 @@ enum {
 };
 
 #define ROUNDING        1e-8F /* a squared distance from the mean that whitening must not blow up */
+#define WHITENING 0.5
 #define WHITENING_FLOOR 0.01  /* of the largest variance */
 #define ORDINARY_REACH  2.0F  /* of a row from the mean, in medians */
 
@@ -99,15 +100,14 @@ static float far_reach(const diffuser *d, const float *rows, int64_t columns)
     return fmaxf(0, far - ORDINARY_REACH * d->lengths[d->rows / 2]);
 }
 
-/* Scales each axis by its variance to the power of -whitening / 2. */
-static void project(const diffuser *d, int64_t columns, double whitening, float *positions,
+static void project(const diffuser *d, int64_t columns, float *positions,
                     float *embedding)
 {
     const cg_subspace *found = &d->subspace;
     for (int64_t axis = 0; axis < columns - 1; axis++) {
         const double share =
             found->values[0] > 0 ? fmax(found->values[axis], 0) / found->values[0] : 1;
-        const double gain = pow(share + WHITENING_FLOOR, -whitening / 2);
+        const double gain = pow(share + WHITENING_FLOOR, -WHITENING / 2);
         for (int64_t j = 0; j < d->columns; j++)
             d->axes[axis * d->columns + j] =
                 (float)(gain * found->vectors[j * found->width + axis]);
@@ -146,7 +146,6 @@ static corregen_status diffuse(const cg_device *device, const cg_diffusion_task 
     CG_TRY(cg_arena_status(scratch));
     float *positions = CG_NEW_TABLE(arena, float, rows, axes + 1);
     float *embedding = CG_NEW_TABLE(arena, float, rows, axes + 1);
-    float *unwhitened = CG_NEW_TABLE(arena, float, rows, axes + 1);
     CG_TRY(cg_arena_status(arena));
 
     /* Averaging over a row's own neighbours, as for any new row, is the last round. */
@@ -154,12 +153,10 @@ static corregen_status diffuse(const cg_device *device, const cg_diffusion_task 
                      scratch, d.smoothed));
     center_smoothed(&d);
     CG_TRY(find_axes(&d, task->seed, scratch));
-    project(&d, axes + 1, 0, positions, unwhitened);
-    project(&d, axes + 1, 0.5, positions, embedding);
+    project(&d, axes + 1, positions, embedding);
     diffusion->points = *points;
     diffusion->positions = (cg_points){positions, rows, axes + 1};
     diffusion->embedding = (cg_points){embedding, rows, axes + 1};
-    diffusion->unwhitened = (cg_points){unwhitened, rows, axes + 1};
     return CORREGEN_OK;
 }
 

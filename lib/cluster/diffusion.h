@@ -19,7 +19,6 @@ typedef struct cg_diffusion {
     /* Any row's embedding is the mean position of its neighbours, at unit length. */
     cg_points positions;
     cg_points embedding;
-    cg_points unwhitened; /* the same, with each axis at its own strength */
 } cg_diffusion;
 
 /* The results lie in `arena`. */

@@ -25,29 +25,6 @@ corregen_status cg_graph_normalize(const cg_graph *graph, const cg_arena *memory
     return cg_arena_release(&arena, CORREGEN_OK);
 }
 
-double cg_worst_conductance(const cg_graph *graph, const int32_t *cluster, int64_t clusters,
-                            float *room)
-{
-    float *volumes = room;
-    float *leaving = room + clusters;
-    cg_zero(room, 2 * clusters);
-    for (int64_t i = 0; i < graph->rows; i++) {
-        for (int64_t e = i * graph->degree; e < (i + 1) * graph->degree; e++) {
-            if (graph->ends[e] < 0)
-                continue;
-            const int32_t ends[2] = {cluster[i], cluster[graph->ends[e]]};
-            for (int side = 0; side < 2; side++) {
-                volumes[ends[side]] += graph->weights[e];
-                leaving[ends[side]] += ends[0] != ends[1] ? graph->weights[e] : 0;
-            }
-        }
-    }
-    double worst = 0;
-    for (int64_t c = 0; c < clusters; c++)
-        worst = fmax(worst, volumes[c] > 0 ? leaving[c] / volumes[c] : 1);
-    return worst;
-}
-
 void cg_average_rows(const cg_kernels *kernels, const cg_points *values, const int32_t *list,
                      int64_t count, float *out)
 {

@@ -15,11 +15,6 @@ typedef struct cg_graph {
 /* Divides each edge's weight by the root of the product of its ends' total weights. */
 corregen_status cg_graph_normalize(const cg_graph *graph, const cg_arena *memory);
 
-/* The largest share of a cluster's edges that leave it. `room` holds two numbers for each cluster.
- */
-double cg_worst_conductance(const cg_graph *graph, const int32_t *cluster, int64_t clusters,
-                            float *room);
-
 /* out = the mean of the listed rows of `values`. */
 void cg_average_rows(const cg_kernels *kernels, const cg_points *values, const int32_t *list,
                      int64_t count, float *out);

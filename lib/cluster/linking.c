@@ -1,10 +1,10 @@
 /* Two corrections to a plain neighbour graph:
  *  - In many dimensions a few rows, the hubs, are near to everything and tie clusters together. So
- * a row's cosine with a candidate is lowered by half the candidate's mean cosine with its own
+ *    a row's cosine with a candidate is lowered by half the candidate's mean cosine with its own
  *    neighbours (CSLS; Conneau et al. 2018).
  *  - A view of small tight cliques, such as citations, would break the graph into them. So a row
- * also has weaker edges to its neighbours in each view alone, by which smoothing leaves a clique.
- */
+ *    also has weaker edges to its neighbours in each view alone, by which smoothing leaves a clique.
+ *    They lead only to rows that have the view, since guesses all resemble each other. */
 #include "cluster/linking.h"
 
 #include "core/error.h"
@@ -91,8 +91,8 @@ static corregen_status link(const linker *l)
         for (int64_t i = 0; i < rows; i++)
             cg_unit_rows(l->device->kernels, values + i * columns, 1, width, l->rows + i * width,
                          NULL);
-        CG_TRY(search_all(l, part + 2, &(cg_index){.points = {l->rows, rows, width}}, wanted,
-                          l->found));
+        const cg_index measured = {{l->rows, rows, width}, .tags = parted->measured, .required = (uint16_t)(1U << part)};
+        CG_TRY(search_all(l, part + 2, &measured, wanted, l->found));
         add_edges(linking, part + 1, l->found, PARTS_WEIGHT * parted->weights[part]);
     }
     return CORREGEN_OK;

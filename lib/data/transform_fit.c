@@ -55,6 +55,17 @@ static corregen_status fit_elementwise(cg_transform *transform, const cg_sampled
     return CORREGEN_OK;
 }
 
+/* Words are standardised half way. Else each of the commonest would be a component by itself, and
+ * all the way, the rare words of two near copies would be one. */
+static double scale_of_column(int64_t kind, double variance)
+{
+    if (kind != CG_PREPROCESS_STANDARDIZE && kind != CG_PREPROCESS_TFIDF)
+        return 1;
+    if (variance == 0)
+        return 0;
+    return 1 / sqrt(kind == CG_PREPROCESS_TFIDF ? sqrt(variance) : variance);
+}
+
 corregen_status cg_transform_fit_columns(cg_transform *transform, const cg_sampled_view *view,
                                          cg_arena *arena, int64_t *rows)
 {
@@ -65,12 +76,10 @@ corregen_status cg_transform_fit_columns(cg_transform *transform, const cg_sampl
     double total = 0;
     for (int64_t j = 0; j < transform->inputs; j++) {
         const double variance = census.columns[j].variance;
+        const bool left_out = view->left_out && view->left_out[j];
         transform->mean[j] = census.columns[j].mean;
-        if (standardizes)
-            transform->scale[j] = variance > 0 ? 1 / sqrt(variance) : 0;
-        if (view->left_out && view->left_out[j])
-            transform->scale[j] = 0;
-        total += transform->scale[j] > 0 ? variance : 0;
+        transform->scale[j] = left_out ? 0 : scale_of_column(transform->kind, variance);
+        total += transform->scale[j] * transform->scale[j] * variance;
     }
     const bool rescales = !standardizes && !cg_transform_is_identity(transform) && total > 0;
     transform->gain = rescales ? sqrt((double)transform->inputs) / sqrt(total) : 1;

@@ -68,7 +68,7 @@ static corregen_status score_kmeans_counts(corregen_model *model, const cg_devic
         const cg_device part = cg_device_in_part(device, k - 2, largest - 1);
         const cg_kmeans_task task = kmeans_of(model, &points, k);
         CG_TRY(cg_kmeans(&part, &task, scratch, &result));
-        CG_TRY(cg_silhouette(&part, &points, result.cluster, k, scratch,
+        CG_TRY(cg_silhouette(&part, &points, result.cluster, k, 0, scratch,
                              &a->candidate_scores[a->candidate_count]));
         a->candidates[a->candidate_count++] = (int32_t)k;
     }

@@ -15,7 +15,7 @@ cg_diffusion_task cg_diffusion_of(const corregen_model *model, const cg_points *
 {
     const cg_settings *settings = cg_model_values(model);
     return (cg_diffusion_task){
-        .parted = {*fused, model->views, model->fusion.widths, model->fusion.view_weights},
+        .parted = {*fused, model->views, model->fusion.widths, .weights = model->fusion.view_weights},
         .clusters = clusters,
         .most_neighbors = settings->neighbors,
         .rounds = settings->smoothing_rounds,
@@ -28,7 +28,8 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
     cg_embedding *embedding = &model->embedding;
     const cg_diffusion *diffusion = &fitting->diffusion;
     const cg_points fused = {fitting->reference.fused, model->references, model->fusion.columns};
-    const cg_diffusion_task task = cg_diffusion_of(model, &fused, cg_model_values(model)->clusters);
+    cg_diffusion_task task = cg_diffusion_of(model, &fused, cg_model_values(model)->clusters);
+    task.parted.measured = model->presence;
     CG_TRY(cg_diffuse(&fitting->device, &task, fitting->arena, &fitting->diffusion));
     fitting->reference.embedding = diffusion->embedding.values;
 

@@ -20,7 +20,7 @@
 #include <math.h>
 
 enum {
-    VOTERS = 15
+    MOST_VOTERS = 15
 };
 
 #define PRIOR_VOTES 0.1
@@ -172,7 +172,7 @@ static corregen_status drop_repeats(corregen_model *model, const cg_device *devi
         {{reference->fused, reference->rows, fusion->columns},
          model->views,
          fusion->widths,
-         fusion->view_weights},
+         .weights = fusion->view_weights},
         fusion->parts,
         {(float *)reference->sketches[0], reference->rows, cg_sketch_width(model, 0)},
         cg_model_values(model)->clusters};
@@ -189,6 +189,15 @@ static corregen_status drop_repeats(corregen_model *model, const cg_device *devi
     return CORREGEN_OK;
 }
 
+/* The voters must be of a row's own kind, also where few rows have two views. */
+static int64_t count_voters(const cg_flow *reference)
+{
+    double bridges = 1;
+    for (int64_t i = 0; i < reference->rows; i++)
+        bridges += __builtin_popcount(reference->presence[i]) > 1;
+    return cg_min(MOST_VOTERS, (int64_t)sqrt(bridges));
+}
+
 static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena *scratch)
 {
     cg_fusion *fusion = &model->fusion;
@@ -198,7 +207,7 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
     fusion->input_share = cg_model_values(model)->input_share;
     fusion->full_trust = FULL_TRUST;
     fusion->prior_votes = PRIOR_VOTES;
-    fusion->voters = VOTERS;
+    fusion->voters = count_voters(reference);
     fusion->trust = CG_NEW_TABLE(&model->arena, float, reference->rows, model->views);
     for (int view = 0; view < model->views; view++) {
         fusion->parts[view] =
