@@ -47,6 +47,7 @@ extern "C" {
 #define CORREGEN_MAX_COLUMNS   16777216
 #define CORREGEN_MAX_BATCH     32768
 #define CORREGEN_MAX_CLUSTERS  4096
+#define CORREGEN_MAX_BATCHES   4096
 #define CORREGEN_MAX_LEVELS    4
 #define CORREGEN_MAX_NEIGHBORS 16777216
 /* Of one view's encoder. */
@@ -206,6 +207,16 @@ CORREGEN_API corregen_status corregen_data_create_streamed(const corregen_source
                                                            corregen_data **data);
 CORREGEN_API void corregen_data_free(corregen_data *data);
 
+/* Says in which batch each row was measured: its run, donor or site. `batch` has an entry for each
+ * row, from 0 to count - 1, or -1 where it is not known. Both arrays are copied. A fit or an audit
+ * then corrects the views for the batches, and compares each pair with others of its batch.
+ *
+ * A model knows a batch again by its name, which is its number if `names` is NULL, and maps a batch
+ * that it has not seen onto the rows of its fit. A row without a batch is corrected like the batch
+ * of the fit that suits it best. In a group, each process gives the same names before it joins. */
+CORREGEN_API corregen_status corregen_data_set_batches(corregen_data *data, const int32_t *batch,
+                                                       const char *const *names, int32_t count);
+
 /* Makes `data` this process's shard of a larger set. Choosing settings, training and clustering
  * then speak for the whole group; results are still for this shard's rows. */
 CORREGEN_API corregen_status corregen_data_join(corregen_data *data, const corregen_group *group);
@@ -348,6 +359,20 @@ typedef struct corregen_slip {
     int32_t view;
 } corregen_slip;
 
+/* What was done about a batch. */
+typedef enum corregen_batch_state {
+    CORREGEN_BATCH_CORRECTED = 0, /* as at the fit */
+    CORREGEN_BATCH_MAPPED = 1,    /* the fit had not seen it */
+    CORREGEN_BATCH_SMALL = 2,     /* under five rows, which count as having no batch */
+    /* It shares no structure with the rest, so it may differ by its class. It was corrected only
+     * if the other batches differ about as much. */
+    CORREGEN_BATCH_ALONE_CORRECTED = 3,
+    CORREGEN_BATCH_ALONE_KEPT = 4
+} corregen_batch_state;
+
+/* Such as "mapped"; NULL for any other number. */
+CORREGEN_API const char *corregen_batch_state_name(int32_t state);
+
 /* Where results go. Each pointer may be NULL, and what is not asked for is not computed. */
 typedef struct corregen_results {
     size_t size;
@@ -415,6 +440,16 @@ typedef struct corregen_results {
     int64_t *neighbors;
     float *neighbor_distances;
     int64_t neighbor_count;
+
+    /* For each batch of the data, and batches x views as for the whole. */
+    int32_t *batch_state; /* a corregen_batch_state */
+    double *batch_mismatch_rate;
+    double *batch_mismatch_interval;
+
+    /* One for each row. */
+    uint8_t *unfamiliar; /* 1 for a row unlike anything in the fit, whose confidence is then 0 */
+    int32_t *label;      /* from a model that keeps labels, else -1 */
+    float *label_probability; /* at most 0.5 for an unfamiliar row */
 } corregen_results;
 
 /* Trains on the views and clusters their rows. `clusters` is the cluster count, or 0 to follow the
@@ -425,6 +460,13 @@ CORREGEN_API corregen_status corregen_fit(const corregen_matrix *const *views, i
                                           int32_t clusters, const corregen_settings *settings,
                                           const corregen_allocator *allocator,
                                           const corregen_results *results, corregen_model **model);
+
+/* The same for data, which may be streamed, have batches or be a shard. */
+CORREGEN_API corregen_status corregen_fit_data(const corregen_data *data, int32_t clusters,
+                                               const corregen_settings *settings,
+                                               const corregen_allocator *allocator,
+                                               const corregen_results *results,
+                                               corregen_model **model);
 
 /* ---- The pair audit alone ------------------------------------------------------------------- */
 
@@ -763,13 +805,17 @@ typedef struct corregen_model_info {
     const int32_t *levels;
     int32_t level_count;
     int32_t finest_cut; /* 0 in a model that was fitted before version 1.1, which has no tree */
+    int32_t batches;    /* that it knows how to correct */
+    int32_t label_count;
+    const char *const *label_names; /* of the labels that it keeps */
 } corregen_model_info;
 
 CORREGEN_API corregen_status corregen_model_describe(const corregen_model *model,
                                                      corregen_model_info *info);
 CORREGEN_API void corregen_model_free(corregen_model *model);
 
-/* Assigns and audits new rows. A row's cluster never depends on the rows predicted with it. Data is
+/* Assigns and audits new rows. A row's cluster depends on the rows predicted with it only if they
+ * are of one batch that the fit has not seen. Data is
  * refused if most of its rows are unfamiliar, and would be familiar with the views in another
  * order. Of `settings` it reads only threads, kernels and blas_threads. */
 CORREGEN_API corregen_status corregen_model_predict(const corregen_model *model,
@@ -796,6 +842,16 @@ CORREGEN_API corregen_status corregen_model_cut(corregen_model *model, int32_t c
 CORREGEN_API corregen_status corregen_model_assign(const corregen_model *model,
                                                    const float *embedding, int64_t rows,
                                                    const corregen_results *results);
+
+/* Teaches a finished model to give labels, and leaves its clusters as they are. `label` has an
+ * entry for each row of `data`, from 0 to count - 1, or -1 for none. `names` are copied. A label of
+ * under five distinct rows is never given, as it would give them away. Of `settings` it reads only
+ * threads, kernels and blas_threads. In a group it learns from this shard. */
+CORREGEN_API corregen_status corregen_model_keep_labels(corregen_model *model,
+                                                        const corregen_data *data,
+                                                        const int32_t *label,
+                                                        const char *const *names, int32_t count,
+                                                        const corregen_settings *settings);
 
 /* Renumbers the model's clusters to agree as far as they can with `earlier`, the clusters that an
  * earlier model predicts for some rows. `cluster` holds this model's for the same rows, and is
@@ -887,7 +943,12 @@ typedef enum corregen_warning_code {
     CORREGEN_WARNING_OTHER_CLUSTERS = 14, /* they hardly correspond to an earlier model's */
     CORREGEN_WARNING_SLOW_BLAS = 15,
     CORREGEN_WARNING_GROUPS_ONLY = 16,
-    CORREGEN_WARNING_UNVERIFIED_LINK = 17
+    CORREGEN_WARNING_UNVERIFIED_LINK = 17,
+    CORREGEN_WARNING_LACKING_VIEW = 18,
+    CORREGEN_WARNING_LACKING_COLUMNS = 19,
+    CORREGEN_WARNING_NO_BATCH = 20,   /* rows have none, or one that is too small */
+    CORREGEN_WARNING_LONE_BATCH = 21, /* it may be a class */
+    CORREGEN_WARNING_UNFAMILIAR_ROWS = 22
 } corregen_warning_code;
 
 /* Such as "no_link"; NULL for any other number. */
@@ -964,6 +1025,20 @@ CORREGEN_API corregen_status corregen_names_match_columns(const corregen_names *
                                                           const corregen_listener *listener,
                                                           int64_t *places);
 
+/* As the two above, for new data that may lack views, or up to a tenth of a view's columns. What is
+ * lacking gets the place -1 and a warning; give it as absent rows or missing cells. A NULL table
+ * stands for a lacking view. Where there are fewer tables than views, one without a known name is
+ * the view whose columns it has. */
+CORREGEN_API corregen_status corregen_names_find_views(const corregen_names *names,
+                                                       const corregen_table *const *tables,
+                                                       int32_t count,
+                                                       const corregen_listener *listener,
+                                                       int32_t *places);
+CORREGEN_API corregen_status corregen_names_find_columns(const corregen_names *names, int32_t view,
+                                                         const corregen_table *table,
+                                                         const corregen_listener *listener,
+                                                         int64_t *places);
+
 typedef struct corregen_gaps {
     size_t size;
     int64_t absent_rows;   /* all NaN, or marked */
@@ -987,7 +1062,14 @@ CORREGEN_API corregen_status corregen_review_results(const corregen_table *const
                                                      const corregen_results *results,
                                                      const corregen_listener *listener);
 
-/* The same for the results of corregen_match, with its two piles. */
+/* Warns of rows and batches that were not corrected as asked. `results` have `batch_state`, and
+ * `model` may be NULL. */
+CORREGEN_API corregen_status corregen_review_batches(const corregen_data *data,
+                                                     const corregen_model *model,
+                                                     const corregen_results *results,
+                                                     const corregen_listener *listener);
+
+/* As corregen_review_results, for those of corregen_match, with its two piles. */
 CORREGEN_API corregen_status corregen_review_match(const corregen_table *const *piles,
                                                    const corregen_results *results,
                                                    const corregen_listener *listener);
@@ -1020,7 +1102,7 @@ typedef struct corregen_markers {
 /* Reads the host's own columns once. `cluster` has an entry for each row, -1 to leave it out.
  * `finding` is NULL or the audit's, and then a view's rows that are wrongly paired are left out.
  * `settings` are the model's or a copy, for which rows and cells are missing, and for a watcher.
- * In a group it speaks for this shard. */
+ * Rows are compared within their batches. In a group it speaks for this shard. */
 CORREGEN_API corregen_status corregen_markers_find(const corregen_data *data,
                                                    const int32_t *cluster, int32_t clusters,
                                                    const int32_t *finding,

@@ -1,5 +1,5 @@
 /* The means that stand in for the samples' rows in a stored audit. */
-#include "audit/score/fitting.h"
+#include "cluster/local_means.h"
 #include "support/owned.h"
 #include "support/settings.h"
 

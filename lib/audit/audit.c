@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/numbers.h"
 #include "data/transform_fit.h"
+#include "survey/batches.h"
 
 enum {
     /* CCA reads all of a view's columns if they are few enough and there are rows enough. */
@@ -43,10 +44,13 @@ static corregen_status fit_columns(run *r, const cg_survey *survey, const cg_sam
     cg_transform *columns = &r->fitted->readings[view].parts[CG_COLUMNS];
     CG_TRY(cg_transform_allocate(columns, kind == CG_PREPROCESS_NONE ? CG_PREPROCESS_CENTER : kind,
                                  r->data->columns[view], 0, r->arena));
-    return cg_transform_fit(columns,
+    CG_TRY(cg_transform_fit(columns,
                             &(cg_sampled_view){&r->device, sample, view, &features->scratch,
                                                &r->scratch, survey->copied_columns[view]},
-                            0);
+                            0));
+    cg_transform *alone[CORREGEN_MAX_VIEWS] = {0};
+    alone[view] = columns;
+    return cg_fit_corrections(&r->device, r->data, alone, r->arena);
 }
 
 /* What is learned from a view's reference rows, whatever their partners. */
@@ -210,6 +214,20 @@ corregen_status cg_audit_fit(cg_fitted_audit *fitted, cg_survey *survey,
     CG_TRY(cg_arena_status(surveyor->arena));
     r.settings = surveyor->settings;
     return cg_arena_release(&r.scratch, fit(&r, survey, &fitted->pairing));
+}
+
+corregen_status cg_audit_map_batches(cg_audit *audit, const cg_device *device,
+                                     const corregen_data *data, const cg_points *anchors,
+                                     cg_arena *arena)
+{
+    for (int part = 0; part < CG_PARTS; part++) {
+        cg_transform *read[CORREGEN_MAX_VIEWS] = {0};
+        for (int view = 0; view < audit->views; view++)
+            if (cg_part_width(&audit->readings[view], part) > 0)
+                read[view] = &audit->readings[view].parts[part];
+        CG_TRY(cg_map_batches(device, data, read, part == CG_SKETCH ? anchors : NULL, arena));
+    }
+    return CORREGEN_OK;
 }
 
 static corregen_status judge(run *r, cg_pairing *pairing)

@@ -78,6 +78,12 @@ static inline bool cg_needs_sketches(const cg_settings *settings)
 corregen_status cg_audit_fit(cg_fitted_audit *fitted, cg_survey *survey,
                              const cg_surveyor *surveyor);
 
+/* Lets a shallow copy of an audit read the batches of `data` that it has not seen. `anchors` are
+ * NULL, or of each view's sketch. */
+corregen_status cg_audit_map_batches(cg_audit *audit, const cg_device *device,
+                                     const corregen_data *data, const cg_points *anchors,
+                                     cg_arena *arena);
+
 /* Of data that is masked. `host` has no callback if there is none. */
 corregen_status cg_audit_judge(const cg_audit *audit, const cg_device *device,
                                const corregen_scorer *host, const corregen_data *data,

@@ -7,6 +7,7 @@
 #include "data/mask.h"
 #include "storage/container.h"
 #include "storage/streams.h"
+#include "survey/batches.h"
 
 #include <inttypes.h>
 
@@ -73,20 +74,30 @@ static corregen_status import_results(corregen_results *wanted, const corregen_r
     if (results)
         CG_TRY(CG_IMPORT(wanted, results));
     if (wanted->cluster || wanted->confidence || wanted->levels || wanted->neighbors ||
-        wanted->embedding || wanted->take_embedding)
+        wanted->embedding || wanted->take_embedding || wanted->unfamiliar || wanted->label ||
+        wanted->label_probability)
         return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "an audit gives no clusters and no embedding");
     return CORREGEN_OK;
 }
 
-static corregen_status judge(const cg_audit *audit, const cg_device *device,
-                             const cg_settings *values, const corregen_data *data,
+static corregen_status judge(const cg_audit *fitted, const cg_device *device,
+                             const cg_settings *values, const corregen_data *given,
                              const corregen_results *results, cg_arena *scratch)
 {
-    cg_pairing pairing;
+    const corregen_data *data = NULL;
+    cg_audit *audit = CG_NEW(scratch, cg_audit, 1);
+    CG_TRY(cg_arena_status(scratch));
+    *audit = *fitted;
+    CG_TRY(cg_mask_shard(given, values, scratch, &data));
+    CG_TRY(cg_audit_map_batches(audit, device, data, NULL, scratch));
+    cg_transform sketches[CORREGEN_MAX_VIEWS];
+    for (int view = 0; view < audit->views; view++)
+        sketches[view] = audit->readings[view].parts[CG_SKETCH];
+    cg_write_batch_states(data, sketches, results->batch_state);
     if (!cg_wants_audit(results))
         return CORREGEN_OK;
-    CG_TRY(cg_check_view_order(audit, device, values, data, scratch));
-    CG_TRY(cg_mask_shard(data, values, scratch, &data));
+    cg_pairing pairing;
+    CG_TRY(cg_check_view_order(audit, device, values, given, scratch));
     CG_TRY(cg_audit_judge(audit, device, &values->scorer, data, scratch, &pairing));
     return cg_write_findings(audit, &pairing, results, scratch);
 }
@@ -174,6 +185,7 @@ static corregen_status fit(corregen_audit *handle, const corregen_data *data,
     CG_TRY(cg_device_init(&device, surveyor.settings));
     CG_TRY(cg_audit_fit(fitted, &survey, &surveyor));
     CG_TRY(cg_write_findings(&fitted->audit, &fitted->pairing, results, scratch));
+    cg_write_batch_states(survey.data, survey.sketches, results->batch_state);
     cg_settings_drop_callbacks(&handle->settings.values);
     device = cg_device_in_stage(&device, "audit");
     device.start = 1;
@@ -253,7 +265,7 @@ static void name_fields(cg_archive *archive, void *owner)
 }
 
 static const cg_section sections[] = {{"SETS", 2, settings_fields, CG_REQUIRED},
-                                      {"PREP", 2, sketch_fields, CG_REQUIRED},
+                                      {"PREP", 3, sketch_fields, CG_REQUIRED},
                                       {"AUDT", 3, audit_fields, CG_REQUIRED},
                                       {"NAME", 2, name_fields, CG_OPTIONAL}};
 

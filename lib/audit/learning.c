@@ -70,11 +70,12 @@ static void choose_columns(const test *t)
 {
     cg_random random = cg_random_stream(0, CG_RANDOM_AUDIT, 0);
     for (int64_t row = 0; row < t->training->count; row++) {
-        const int64_t *fold = t->training->starts + t->training->folds[row];
-        const int64_t size = fold[1] - fold[0];
         int32_t *columns = t->columns + row * t->width;
-        for (int64_t k = 0; k <= t->strangers; k++)
-            columns[k] = k < size ? (int32_t)(fold[0] + (row - fold[0] + k) % size) : -1;
+        columns[0] = (int32_t)row;
+        for (int64_t k = 1; k <= t->strangers; k++) {
+            const int32_t next = columns[k - 1] < 0 ? -1 : t->training->next[columns[k - 1]];
+            columns[k] = next == row ? -1 : next;
+        }
         for (int64_t k = t->strangers + 1; k < t->width; k++)
             columns[k] = find_similar(t, row, &random);
     }

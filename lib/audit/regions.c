@@ -1,6 +1,6 @@
 #include "audit/regions.h"
 
-#include "audit/score/fitting.h"
+#include "cluster/local_means.h"
 #include "core/error.h"
 #include "core/numbers.h"
 #include "data/census.h"

@@ -41,7 +41,7 @@ static void load_tile(request *r, int side, int64_t first)
 {
     cg_features *tile = &r->tiles[side];
     tile->rows = cg_min(TILE, r->rows[side].count - first);
-    const cg_rows raw = {r->rows[side].matrix, r->rows[side].places + first, tile->rows};
+    const cg_rows raw = {r->rows[side].matrix, r->rows[side].places + first, .count = tile->rows};
     for (int part = 0; part < CG_PARTS; part++)
         if (cg_part_width(tile->reading, part) > 0)
             cg_transform_part(tile, part, &raw, r->tables[side][part]);

@@ -2,17 +2,55 @@
 #include "audit/em.h"
 #include "core/error.h"
 #include "core/numbers.h"
+#include "core/sort.h"
+
+enum {
+    LEAST_RING = 3
+};
 
 #define LEAST_WEIGHT 0.05F
 #define LEAST_MENDED 0.3F
+
+/* Joins the ring of `pair` to that of `other`, which may be -1. */
+static void join_rings(int32_t *next, int32_t pair, int32_t other)
+{
+    const int32_t after = next[pair];
+    next[pair] = other < 0 ? after : next[other];
+    if (other >= 0)
+        next[other] = after;
+}
+
+/* A batch makes any of its pairs look right beside other batches' rows. Those with too few pairs in
+ * a fold share one ring. */
+static void link_strangers(const cg_training *t, const corregen_data *data, const int32_t *rows,
+                           int fold, uint64_t *keys)
+{
+    const int64_t size = t->starts[fold + 1] - t->starts[fold];
+    for (int64_t i = 0, pair = t->starts[fold]; i < size; i++, pair++)
+        keys[i] = cg_key((uint32_t)cg_batch_of(data, rows[pair]), pair);
+    cg_sort_keys(keys, size);
+    int32_t of_few = -1;
+    for (int64_t first = 0, end = 0; first < size; first = end) {
+        while (end < size && cg_key_number(keys[end]) == cg_key_number(keys[first]))
+            end++;
+        for (int64_t i = first; i < end; i++)
+            t->next[cg_key_item(keys[i])] = cg_key_item(keys[i + 1 < end ? i + 1 : first]);
+        if (end - first < LEAST_RING) {
+            join_rings(t->next, cg_key_item(keys[first]), of_few);
+            of_few = cg_key_item(keys[first]);
+        }
+    }
+}
 
 static corregen_status arrange(const cg_features sides[2], const cg_member *members,
                                cg_random random, cg_arena *arena, cg_arena *scratch, cg_training *t)
 {
     int32_t *rows[2] = {CG_NEW(arena, int32_t, t->count), CG_NEW(arena, int32_t, t->count)};
     int64_t *order = CG_NEW(scratch, int64_t, t->count);
+    uint64_t *keys = CG_NEW(scratch, uint64_t, t->count);
     t->rows = CG_NEW(arena, int32_t, t->count);
     t->folds = CG_NEW(arena, uint8_t, t->count);
+    t->next = CG_NEW(arena, int32_t, t->count);
     t->weights = CG_NEW(arena, float, t->count);
     t->mended = CG_NEW(arena, bool, t->count);
     CG_TRY(cg_arena_status(arena));
@@ -31,6 +69,8 @@ static corregen_status arrange(const cg_features sides[2], const cg_member *memb
             t->weights[next] = member->weight;
             t->mended[next++] = member->mended;
         }
+    for (int fold = 0; fold < CG_FOLDS; fold++)
+        link_strangers(t, sides[0].data, rows[0], fold, keys);
     for (int side = 0; side < 2; side++)
         CG_TRY(cg_features_pick(&sides[side], rows[side], t->count, arena, &t->sides[side]));
     return CORREGEN_OK;

@@ -84,7 +84,8 @@ static corregen_status keep_if_better(cutter *c, double *best, cg_clustering *re
 {
     const cg_points *points = &c->diffusion->embedding;
     double score = 0;
-    CG_TRY(cg_value_cut(&c->device, c->diffusion, c->tried.cluster, c->kmeans->clusters, &c->arena, &score));
+    CG_TRY(cg_value_cut(&c->device, c->diffusion, c->tried.cluster, c->kmeans->clusters, &c->arena,
+                        &score));
     if (score <= *best || c->tried.report.clusters_found < result->report.clusters_found)
         return CORREGEN_OK;
     *best = score;
@@ -99,8 +100,9 @@ static corregen_status keep_if_better(cutter *c, double *best, cg_clustering *re
 static corregen_status try_cuts(cutter *c, const cg_device *device, cg_clustering *result)
 {
     const int64_t clusters = c->kmeans->clusters;
-    const int64_t groups = cg_min(GROUPS_OF_A_CLUSTER * clusters + SPARE_GROUPS,
-        cg_min(c->diffusion->embedding.rows / 2, clusters + MOST_SPARE_GROUPS));
+    const int64_t groups =
+        cg_min(GROUPS_OF_A_CLUSTER * clusters + SPARE_GROUPS,
+               cg_min(c->diffusion->embedding.rows / 2, clusters + MOST_SPARE_GROUPS));
     double best = -INFINITY;
     result->report.clusters_found = 0;
     CG_TRY(allocate(c));
@@ -134,7 +136,8 @@ static corregen_status try_count(cutter *c, int64_t clusters, double *score)
     for (int linkage = 0; linkage < CG_LINKAGES; linkage++) {
         double value = 0;
         cg_cut_merges(&c->groups, c->merges[linkage], clusters, c->numbers, c->tried.cluster);
-        CG_TRY(cg_value_cut(&c->device, c->diffusion, c->tried.cluster, clusters, &c->arena, &value));
+        CG_TRY(
+            cg_value_cut(&c->device, c->diffusion, c->tried.cluster, clusters, &c->arena, &value));
         *score = fmax(*score, value);
     }
     return CORREGEN_OK;

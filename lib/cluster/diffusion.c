@@ -24,9 +24,9 @@ enum {
 };
 
 #define ROUNDING        1e-8F /* a squared distance from the mean that whitening must not blow up */
-#define WHITENING 0.5
-#define WHITENING_FLOOR 0.01  /* of the largest variance */
-#define ORDINARY_REACH  2.0F  /* of a row from the mean, in medians */
+#define WHITENING       0.5
+#define WHITENING_FLOOR 0.01 /* of the largest variance */
+#define ORDINARY_REACH  2.0F /* of a row from the mean, in medians */
 
 typedef struct diffuser {
     const cg_device *device;
@@ -100,8 +100,7 @@ static float far_reach(const diffuser *d, const float *rows, int64_t columns)
     return fmaxf(0, far - ORDINARY_REACH * d->lengths[d->rows / 2]);
 }
 
-static void project(const diffuser *d, int64_t columns, float *positions,
-                    float *embedding)
+static void project(const diffuser *d, int64_t columns, float *positions, float *embedding)
 {
     const cg_subspace *found = &d->subspace;
     for (int64_t axis = 0; axis < columns - 1; axis++) {

@@ -3,8 +3,8 @@
  *    a row's cosine with a candidate is lowered by half the candidate's mean cosine with its own
  *    neighbours (CSLS; Conneau et al. 2018).
  *  - A view of small tight cliques, such as citations, would break the graph into them. So a row
- *    also has weaker edges to its neighbours in each view alone, by which smoothing leaves a clique.
- *    They lead only to rows that have the view, since guesses all resemble each other. */
+ *    also has weaker edges to its neighbours in each view alone, by which smoothing leaves a
+ * clique. They lead only to rows that have the view, since guesses all resemble each other. */
 #include "cluster/linking.h"
 
 #include "core/error.h"
@@ -91,7 +91,8 @@ static corregen_status link(const linker *l)
         for (int64_t i = 0; i < rows; i++)
             cg_unit_rows(l->device->kernels, values + i * columns, 1, width, l->rows + i * width,
                          NULL);
-        const cg_index measured = {{l->rows, rows, width}, .tags = parted->measured, .required = (uint16_t)(1U << part)};
+        const cg_index measured = {
+            {l->rows, rows, width}, .tags = parted->measured, .required = (uint16_t)(1U << part)};
         CG_TRY(search_all(l, part + 2, &measured, wanted, l->found));
         add_edges(linking, part + 1, l->found, PARTS_WEIGHT * parted->weights[part]);
     }

@@ -10,7 +10,7 @@ typedef struct cg_parted_points {
     cg_points points;
     int parts;
     const int64_t *widths;
-    const double *weights; /* they sum to 1 */
+    const double *weights;    /* they sum to 1 */
     const uint16_t *measured; /* NULL, or for each row a bit for each part that is no guess */
 } cg_parted_points;
 

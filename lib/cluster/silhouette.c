@@ -26,7 +26,8 @@ static double point_silhouette(const float *cosines, const int64_t *sizes, int64
         if (c == own || sizes[c] == 0)
             continue;
         const double size = (double)sizes[c];
-        const double rival = to_all + (size * (1 - to_all) - cosines[c]) / (size > full_size ? size : full_size);
+        const double rival =
+            to_all + (size * (1 - to_all) - cosines[c]) / (size > full_size ? size : full_size);
         other = rival < other ? rival : other;
     }
     const double inside = ((double)sizes[own] - cosines[own]) / (double)(sizes[own] - 1);
@@ -34,8 +35,8 @@ static double point_silhouette(const float *cosines, const int64_t *sizes, int64
 }
 
 corregen_status cg_silhouette(const cg_device *device, const cg_points *points,
-                              const int32_t *cluster, int64_t clusters, double full_rival, const cg_arena *memory,
-                              double *score)
+                              const int32_t *cluster, int64_t clusters, double full_rival,
+                              const cg_arena *memory, double *score)
 {
     const int64_t columns = points->columns;
     cg_arena arena = cg_arena_like(memory);
@@ -52,7 +53,8 @@ corregen_status cg_silhouette(const cg_device *device, const cg_points *points,
     cg_product(device, CG_ABT, points->rows, clusters, columns, points->values, sums, cosines);
     *score = 0;
     for (int64_t i = 0; i < points->rows; i++)
-        *score += point_silhouette(cosines + i * clusters, sizes, clusters, cluster[i], full_rival) /
-                  (double)points->rows;
+        *score +=
+            point_silhouette(cosines + i * clusters, sizes, clusters, cluster[i], full_rival) /
+            (double)points->rows;
     return cg_arena_release(&arena, CORREGEN_OK);
 }

@@ -48,7 +48,7 @@ static corregen_status write_coordinates(const cg_transform *transform, const cg
     for (int64_t first = 0; first < sample->count; first += CG_READ_ROWS) {
         CG_TRY(cg_sampled_view_progress(view, 1));
         const cg_rows rows = {sample->data->matrices[0], sample->rows + first,
-                              cg_min(CG_READ_ROWS, sample->count - first)};
+                              .count = cg_min(CG_READ_ROWS, sample->count - first)};
         cg_transform_rows(view->device, transform, &rows, view->scratch, block);
         for (int64_t i = 0; i < rows.count; i++)
             for (int64_t c = 0; c < out->count; c++)

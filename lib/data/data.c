@@ -51,6 +51,7 @@ corregen_status cg_rows_check(cg_rows *rows, int view, const int64_t *numbers, i
     const view_name name = name_of(view);
     rows->places = places;
     rows->count = rows->matrix.rows;
+    rows->data = NULL;
     for (int64_t i = 0; i < rows->count; i++) {
         cg_row_summary summary;
         CG_TRY(
@@ -100,7 +101,7 @@ static int64_t first_row_of(const corregen_data *data, int view)
 corregen_status cg_data_read(const corregen_data *data, int view, const int64_t *rows,
                              int64_t count, int64_t *places, cg_rows *result)
 {
-    *result = (cg_rows){data->matrices[view], places, count};
+    *result = (cg_rows){data->matrices[view], places, count, data, rows, 0};
     for (int64_t i = 0; i < count; i++)
         places[i] =
             (data->order[view] ? data->order[view][rows[i]] : rows[i]) - first_row_of(data, view);
@@ -121,7 +122,10 @@ corregen_status cg_data_read_run(const corregen_data *data, int view, int64_t fi
     int64_t rows[CG_READ_ROWS] = {0};
     for (int64_t i = 0; i < count; i++)
         rows[i] = first + i;
-    return cg_data_read(data, view, rows, count, places, result);
+    const corregen_status status = cg_data_read(data, view, rows, count, places, result);
+    result->numbers = NULL;
+    result->first = first;
+    return status;
 }
 
 int64_t cg_data_keep_present(const corregen_data *data, int view, const int64_t *rows,
@@ -305,7 +309,7 @@ typedef struct shard {
     double rows;
     double usable_rows;
     double views_with_empty_rows;
-    double shape; /* a hash of the views' widths */
+    double shape; /* a hash of the views' widths and the batches' names */
 } shard;
 
 static corregen_status meet_group(corregen_data *data, const corregen_group *group, shard *shards)
@@ -313,16 +317,18 @@ static corregen_status meet_group(corregen_data *data, const corregen_group *gro
     uint64_t shape = 0;
     for (int view = 0; view < data->views; view++)
         shape = cg_mix(shape + (uint64_t)data->columns[view]) >> 32;
+    for (int32_t batch = 0; batch < data->batches.count; batch++)
+        shape = cg_mix(shape + data->batches.keys[batch]) >> 32;
     shards[group->rank] = (shard){(double)data->rows, (double)data->usable_rows,
                                   data->views_with_empty_rows, (double)shape};
     CG_TRY(cg_group_sum(group, shards, group->ranks * (int64_t)(sizeof *shards / sizeof(double)),
                         CORREGEN_FLOAT64));
     for (int rank = 0; rank < group->ranks; rank++)
         if (shards[rank].shape != (double)shape)
-            return CG_FAIL(
-                CORREGEN_ERROR_DATA,
-                "rank %d has other views or columns than rank %d, or two processes share a rank",
-                rank, group->rank);
+            return CG_FAIL(CORREGEN_ERROR_DATA,
+                           "rank %d has other views, columns or batches than rank %d, or two "
+                           "processes share a rank",
+                           rank, group->rank);
     data->group = *group;
     data->group_usable_rows = 0;
     data->smallest_shard = data->rows;

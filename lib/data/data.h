@@ -26,6 +26,13 @@ static inline bool cg_has_views(cg_presence presence, cg_presence views)
     return (presence & views) == views;
 }
 
+typedef struct cg_batches {
+    int32_t count;         /* 0 for none */
+    const int32_t *of_row; /* -1 where it is not known */
+    const char **names;
+    uint64_t *keys; /* hashes of the names, which a model keeps in their place */
+} cg_batches;
+
 struct corregen_data {
     cg_arena arena;
     int views;
@@ -40,6 +47,7 @@ struct corregen_data {
     cg_presence *presence; /* NULL if the data is only a shape */
     int64_t usable_rows;   /* with at least one view */
     uint64_t fingerprint;
+    cg_batches batches;
 
     cg_presence *empty;                /* for each row, the views in which it is all zeros */
     cg_presence views_with_empty_rows; /* in any shard of the group */
@@ -62,7 +70,16 @@ typedef struct cg_rows {
     corregen_matrix matrix;
     const int64_t *places; /* in the matrix; negative for an absent row */
     int64_t count;
+    /* For their batches: NULL, or their data, where they are listed or else run from `first` on. */
+    const corregen_data *data;
+    const int64_t *numbers;
+    int64_t first;
 } cg_rows;
+
+static inline int32_t cg_batch_of(const corregen_data *data, int64_t row)
+{
+    return data && data->batches.count > 0 ? data->batches.of_row[row] : -1;
+}
 
 /* Two views that are not paired. Free it with corregen_data_free. */
 corregen_status cg_data_create_piles(const corregen_matrix *first, const corregen_matrix *second,
@@ -70,7 +87,8 @@ corregen_status cg_data_create_piles(const corregen_matrix *first, const correge
 
 corregen_status cg_data_check_readable(const corregen_data *data);
 
-/* `places` is room for `count` numbers. The result is valid until the next read. */
+/* `places` is room for `count` numbers. The result borrows `rows`, and is valid until the next
+ * read. */
 corregen_status cg_data_read(const corregen_data *data, int view, const int64_t *rows,
                              int64_t count, int64_t *places, cg_rows *result);
 
@@ -96,6 +114,20 @@ corregen_status cg_data_with_presence(const corregen_data *data, cg_presence *pr
 
 /* Learns the other shards' row counts. Every process of the group must call it. */
 corregen_status cg_data_meet_group(corregen_data *data, const corregen_group *group);
+
+/* batches.c. A code is a row's batch, cluster or label, from 0 to count - 1, or -1 for none. */
+corregen_status cg_check_codes(const int32_t *codes, int64_t rows, int32_t count, const char *what);
+
+/* The rows of code c are rows[starts[c]] up to rows[starts[c + 1]]. Those without one come last, as
+ * code `count`. */
+typedef struct cg_listing {
+    const int64_t *rows;
+    const int64_t *starts;
+} cg_listing;
+
+/* `codes` may be NULL, if no row has one. */
+corregen_status cg_list_by_code(const int32_t *codes, int64_t rows, int32_t count, cg_arena *arena,
+                                cg_listing *listing);
 
 /* Does nothing in a group of one. */
 corregen_status cg_group_sum(const corregen_group *group, void *values, int64_t count,

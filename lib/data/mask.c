@@ -95,7 +95,8 @@ static corregen_status mask(const corregen_data *data, const cg_settings *settin
     }
     emptied &= data->views_with_empty_rows;
     const cg_presence searched = views_with_placeholders(&settings->found_placeholders);
-    if (!(emptied | coded | searched) || !data->presence)
+    const bool leaves_group = !with_group && data->group.ranks > 1;
+    if (!(emptied | coded | searched | leaves_group) || !data->presence)
         return CORREGEN_OK;
     cg_presence *presence = CG_NEW(arena, cg_presence, data->rows);
     cg_presence *marks = searched ? CG_NEW(arena, cg_presence, data->rows) : NULL;

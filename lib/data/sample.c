@@ -136,6 +136,22 @@ static corregen_status gather_view(const cg_sample *own, const cg_sample *sample
     return CORREGEN_OK;
 }
 
+static corregen_status gather_batches(const corregen_data *data, const cg_sample *sample,
+                                      cg_arena *arena, cg_batches *batches)
+{
+    float *shared = CG_NEW(arena, float, sample->count);
+    int32_t *of_row = CG_NEW(arena, int32_t, sample->count);
+    CG_TRY(cg_arena_status(arena));
+    for (int64_t i = 0; i < sample->own_count; i++)
+        shared[sample->first_own + i] = (float)data->batches.of_row[sample->own_rows[i]];
+    CG_TRY(cg_sample_share(sample, data, shared, 1));
+    for (int64_t i = 0; i < sample->count; i++)
+        of_row[i] = (int32_t)shared[i];
+    *batches = data->batches;
+    batches->of_row = of_row;
+    return CORREGEN_OK;
+}
+
 static corregen_status gather(const corregen_data *data, cg_arena *arena, cg_sample *sample)
 {
     corregen_data *copy = CG_NEW(arena, corregen_data, 1);
@@ -152,6 +168,8 @@ static corregen_status gather(const corregen_data *data, cg_arena *arena, cg_sam
     const cg_sample own = {.data = data, .rows = sample->own_rows, .count = sample->own_count};
     for (int view = 0; view < data->views; view++)
         CG_TRY(gather_view(&own, sample, view, arena, copy));
+    if (data->batches.count > 0)
+        CG_TRY(gather_batches(data, sample, arena, &copy->batches));
     for (int64_t i = 0; i < sample->count; i++)
         rows[i] = i;
     sample->data = copy;
@@ -194,4 +212,30 @@ corregen_status cg_sample_draw_with(const corregen_data *data, const cg_kept_row
         counts.before += rank < group->rank ? (int64_t)of_ranks[rank] : 0;
     }
     return draw(data, kept, counts, limit, seed, arena, sample);
+}
+
+corregen_status cg_sample_draw_evenly(const corregen_data *data, const cg_strata *strata,
+                                      cg_arena *arena, cg_sample *sample)
+{
+    cg_presence *presence = CG_NEW(arena, cg_presence, data->rows);
+    cg_random *streams = CG_NEW(arena, cg_random, strata->count);
+    CG_TRY(cg_arena_status(arena));
+    /* So that one code's draw does not depend on the others'. */
+    for (int32_t code = 0; code < strata->count; code++)
+        streams[code] = cg_random_stream(0, CG_RANDOM_SAMPLE, 1 + data->group.rank);
+    for (int64_t row = 0; row < data->rows; row++)
+        if (strata->codes[row] >= 0 && data->presence[row])
+            strata->sizes[strata->codes[row]]++;
+    CG_TRY(cg_group_sum(&data->group, strata->sizes, strata->count, CORREGEN_FLOAT64));
+    for (int64_t row = 0; row < data->rows; row++) {
+        const int32_t code = strata->codes[row];
+        if (code >= 0 &&
+            cg_random_uniform(&streams[code]) * strata->sizes[code] < (double)strata->quota)
+            presence[row] = data->presence[row];
+    }
+    corregen_data *drawn = NULL;
+    CG_TRY(cg_data_with_presence(data, presence, true, arena, &drawn));
+    *sample = (cg_sample){.data = drawn};
+    return drawn->group_usable_rows < 2 ? CORREGEN_OK
+                                        : cg_sample_draw(drawn, INT64_MAX, 0, arena, sample);
 }

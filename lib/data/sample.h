@@ -30,6 +30,17 @@ corregen_status cg_sample_draw_with(const corregen_data *data, const cg_kept_row
                                     int64_t limit, uint64_t seed, cg_arena *arena,
                                     cg_sample *sample);
 
+typedef struct cg_strata {
+    const int32_t *codes; /* of each row; one with -1 is not drawn */
+    int32_t count;
+    int64_t quota;
+    double *sizes; /* zeros, to which it adds each code's rows in the whole group */
+} cg_strata;
+
+/* About `quota` rows of each code, or all that it has. The sample may be empty. */
+corregen_status cg_sample_draw_evenly(const corregen_data *data, const cg_strata *strata,
+                                      cg_arena *arena, cg_sample *sample);
+
 /* Completes a table with a row of `width` numbers for each member, of which this process has filled
  * its own and left zeros for the others. `data` is what the sample was drawn from. */
 static inline corregen_status cg_sample_share(const cg_sample *sample, const corregen_data *data,

@@ -31,13 +31,18 @@ static void weight_to_unit_length(const double *weights, const cg_row *row)
         row->values[i] *= factor;
 }
 
-static void take_logs_at_total(double wanted, const cg_row *row)
+static double total_of(const cg_row *row)
 {
     double total = 0;
     for (int64_t i = 0; i < row->count; i++)
         total += fabs(row->values[i]);
-    const double factor =
-        total > 0 ? fmin(wanted / (total * cg_row_missing_factor(row)), DBL_MAX) : 0;
+    return total * cg_row_missing_factor(row);
+}
+
+static void take_logs_at_total(double wanted, const cg_row *row)
+{
+    const double total = total_of(row);
+    const double factor = total > 0 ? fmin(wanted / total, DBL_MAX) : 0;
     for (int64_t i = 0; i < row->count; i++)
         row->values[i] = copysign(log(1 + factor * fabs(row->values[i])), row->values[i]);
 }
@@ -208,11 +213,42 @@ static void project_rows(void *context, int64_t begin, int64_t end, int part)
     project_block(j, &b, projected);
 }
 
+float cg_row_depth(const cg_transform *transform, const cg_rows *rows, int64_t i,
+                   const cg_row_scratch *scratch, int part)
+{
+    if (transform->kind != CG_PREPROCESS_COUNTS || transform->components == 0)
+        return 0;
+    const cg_row row = cg_row_read(&rows->matrix, rows->places[i], scratch, part);
+    const double ratio = total_of(&row) / transform->median_total;
+    return ratio > 0 && isfinite(ratio) ? (float)log(ratio) : 0;
+}
+
+static void transform_range(void *context, int64_t begin, int64_t end, int part)
+{
+    const job *j = context;
+    const cg_correction *correction = &j->transform->correction;
+    const int64_t width = cg_transform_outputs(j->transform);
+    (j->transform->components > 0 ? project_rows : keep_columns)(context, begin, end, part);
+    for (int64_t i = begin; correction->fitted.count + correction->mapped.count > 0 && i < end;
+         i++) {
+        float *out = j->out + i * width;
+        if (j->rows->places[i] < 0)
+            continue;
+        if (correction->slopes)
+            j->device.kernels->combine(out, 1, out,
+                                       -cg_row_depth(j->transform, j->rows, i, j->scratch, part),
+                                       correction->slopes, width);
+        const int32_t batch =
+            cg_batch_of(j->rows->data, j->rows->numbers ? j->rows->numbers[i] : j->rows->first + i);
+        cg_shift_row(j->device.kernels, correction,
+                     batch < 0 ? NULL : &j->rows->data->batches.keys[batch], out, width);
+    }
+}
+
 void cg_transform_rows(const cg_device *device, const cg_transform *transform, const cg_rows *rows,
                        const cg_row_scratch *scratch, float *out)
 {
     job j = {cg_device_serial(device), transform, rows, scratch, out};
     cg_parallel_ranges(device->threads, rows->count,
-                       transform->inputs * (8 + transform->components / 16),
-                       transform->components > 0 ? project_rows : keep_columns, &j);
+                       transform->inputs * (8 + transform->components / 16), transform_range, &j);
 }

@@ -7,6 +7,7 @@
 #ifndef CG_DATA_TRANSFORM_H
 #define CG_DATA_TRANSFORM_H
 
+#include "data/correction.h"
 #include "data/row.h"
 #include "data/sample.h"
 #include "kernels/device.h"
@@ -24,6 +25,7 @@ typedef struct cg_transform {
     float *basis;   /* inputs x components: the weighted principal axes, no entry above 1 */
     double *origin; /* (mean * scale) basis */
     double *signal; /* for each component; see missing.c */
+    cg_correction correction;
 } cg_transform;
 
 static inline int64_t cg_transform_outputs(const cg_transform *transform)
@@ -40,6 +42,11 @@ static inline bool cg_transform_is_identity(const cg_transform *transform)
 /* `out` is rows x outputs, with zeros for absent rows. */
 void cg_transform_rows(const cg_device *device, const cg_transform *transform, const cg_rows *rows,
                        const cg_row_scratch *scratch, float *out);
+
+/* Of row i, in thread `part`'s room: the log of its total over the usual one. It is 0 unless this
+ * is a sketch of counts. */
+float cg_row_depth(const cg_transform *transform, const cg_rows *rows, int64_t i,
+                   const cg_row_scratch *scratch, int part);
 
 /* transform_file.c */
 void cg_transform_fields(cg_archive *archive, cg_transform *transform);

@@ -51,6 +51,8 @@ void cg_transform_fields(cg_archive *archive, cg_transform *transform)
         CG_ARCHIVE_TABLE(archive, transform->basis, transform->inputs, transform->components);
         CG_ARCHIVE_TABLE(archive, transform->signal, 1, transform->components);
     }
+    if (archive->version > 2)
+        cg_correction_fields(archive, &transform->correction, cg_transform_outputs(transform));
     if (!archive->loading)
         return;
     transform->origin = CG_NEW(archive->arena, double, transform->components);

@@ -161,6 +161,7 @@ static corregen_status sum_squared_outputs(const cg_transform *transform,
 static corregen_status refit(cg_transform *transform, const cg_sampled_view *view, cg_arena *arena)
 {
     int64_t rows = 0;
+    transform->correction = (cg_correction){0};
     CG_TRY(cg_transform_fit_columns(transform, view, arena, &rows));
     if (transform->components == 0)
         return CORREGEN_OK;

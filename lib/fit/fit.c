@@ -48,9 +48,10 @@ corregen_status corregen_trainer_finish(corregen_trainer *trainer, const correge
     return cg_model_build(&learned, &trainer->arena, results, model);
 }
 
-static corregen_status fit_data(const corregen_data *data, const corregen_settings *settings,
-                                const corregen_allocator *allocator,
-                                const corregen_results *results, corregen_model **model)
+static corregen_status train_and_finish(const corregen_data *data,
+                                        const corregen_settings *settings,
+                                        const corregen_allocator *allocator,
+                                        const corregen_results *results, corregen_model **model)
 {
     corregen_trainer *trainer = NULL;
     CG_TRY(corregen_trainer_create_auto(settings, data, NULL, allocator, &trainer));
@@ -61,10 +62,10 @@ static corregen_status fit_data(const corregen_data *data, const corregen_settin
     return status;
 }
 
-corregen_status corregen_fit(const corregen_matrix *const *views, int32_t view_count,
-                             int32_t clusters, const corregen_settings *settings,
-                             const corregen_allocator *allocator, const corregen_results *results,
-                             corregen_model **model)
+corregen_status corregen_fit_data(const corregen_data *data, int32_t clusters,
+                                  const corregen_settings *settings,
+                                  const corregen_allocator *allocator,
+                                  const corregen_results *results, corregen_model **model)
 {
     if (model)
         *model = NULL;
@@ -76,9 +77,20 @@ corregen_status corregen_fit(const corregen_matrix *const *views, int32_t view_c
     if (results)
         CG_TRY(CG_IMPORT(&checked, results));
     CG_TRY(cg_check_joint_graph(&checked));
+    return train_and_finish(data, &chosen, allocator, results, model);
+}
+
+corregen_status corregen_fit(const corregen_matrix *const *views, int32_t view_count,
+                             int32_t clusters, const corregen_settings *settings,
+                             const corregen_allocator *allocator, const corregen_results *results,
+                             corregen_model **model)
+{
+    if (model)
+        *model = NULL;
     corregen_data *data = NULL;
     CG_TRY(corregen_data_create(views, view_count, allocator, &data));
-    const corregen_status status = fit_data(data, &chosen, allocator, results, model);
+    const corregen_status status =
+        corregen_fit_data(data, clusters, settings, allocator, results, model);
     corregen_data_free(data);
     return status;
 }

@@ -1,14 +1,17 @@
 /* The warnings that results call for. */
 #include "core/abi.h"
 #include "core/error.h"
+#include "data/data.h"
 #include "tables/table.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdbool.h>
 
 /* Below this, most samples would be renamed if the earlier numbers were relied on. */
 #define LEAST_AGREEMENT 0.5
+
+/* More rows than this are not unfamiliar by chance. */
+#define STRAY_SHARE 0.05
 
 typedef struct review {
     cg_table tables[CORREGEN_MAX_VIEWS];
@@ -46,8 +49,30 @@ static corregen_status review_clusters(const review *r)
                    count == 1 ? "sample is" : "samples are");
 }
 
+static corregen_status review_familiarity(const review *r)
+{
+    int64_t count = 0;
+    for (int64_t row = 0; r->results.unfamiliar && row < r->rows; row++)
+        count += r->results.unfamiliar[row];
+    if ((double)count <= STRAY_SHARE * (double)r->rows + 2)
+        return CORREGEN_OK;
+    return cg_warn(r->listener, CORREGEN_WARNING_UNFAMILIAR_ROWS, -1,
+                   "%" PRId64 " of %" PRId64 " samples are unlike anything in the fit: they may be "
+                                             "of a new kind, or of a batch that was not named",
+                   count, r->rows);
+}
+
+/* A whole view, of which corregen_names_find_views has warned. */
+static bool is_lacking(const review *r, int view)
+{
+    const uint8_t *present = r->tables[view].matrix.present;
+    return present && !memchr(present, 1, (size_t)r->rows);
+}
+
 static corregen_status review_pairs(const review *r, int view)
 {
+    if (is_lacking(r, 0) || is_lacking(r, view))
+        return CORREGEN_OK;
     const corregen_results *results = &r->results;
     const char *first = r->tables[0].given.label;
     const char *other = r->tables[view].given.label;
@@ -93,9 +118,60 @@ corregen_status corregen_review_results(const corregen_table *const *tables, int
     if (model)
         CG_TRY(review_model(model, listener));
     CG_TRY(review_clusters(&r));
+    CG_TRY(review_familiarity(&r));
     for (int view = 1; view < views; view++)
         CG_TRY(review_pairs(&r, view));
     return CORREGEN_OK;
+}
+
+static corregen_status review_lone(const cg_batches *batches, const int32_t *states,
+                                   corregen_batch_state state, const corregen_listener *listener)
+{
+    int32_t count = 0;
+    const char *first = NULL;
+    for (int32_t batch = 0; batch < batches->count; batch++)
+        if (states[batch] == (int32_t)state && count++ == 0)
+            first = batches->names[batch];
+    if (count == 0)
+        return CORREGEN_OK;
+    return cg_warn(listener, CORREGEN_WARNING_LONE_BATCH, -1,
+                   "batches that share no structure with the rest, and so may coincide with a "
+                   "class: %d, such as \"%.200s\"; %s",
+                   count, first,
+                   state == CORREGEN_BATCH_ALONE_KEPT
+                       ? "they were not corrected"
+                       : "they were corrected, which would hide such a class");
+}
+
+corregen_status corregen_review_batches(const corregen_data *data, const corregen_model *model,
+                                        const corregen_results *results,
+                                        const corregen_listener *listener)
+{
+    CG_REQUIRE(data);
+    corregen_results found;
+    corregen_model_info info = CORREGEN_INIT(info);
+    CG_TRY(CG_IMPORT(&found, results));
+    if (model)
+        CG_TRY(corregen_model_describe(model, &info));
+    if (data->batches.count == 0 && info.batches < 2)
+        return CORREGEN_OK;
+    if (data->batches.count > 0)
+        CG_REQUIRE(found.batch_state);
+    int64_t count = 0;
+    for (int64_t row = 0; row < data->rows; row++)
+        count += cg_batch_of(data, row) < 0 ||
+                 found.batch_state[cg_batch_of(data, row)] == CORREGEN_BATCH_SMALL;
+    if (count > 0)
+        CG_TRY(cg_warn(listener, CORREGEN_WARNING_NO_BATCH, -1,
+                       "samples with no batch, or in a batch of under five distinct rows, which "
+                       "are each corrected like the batch that suits them best: %" PRId64,
+                       count));
+    if (info.unsupported && info.batches > 1)
+        CG_TRY(cg_warn(listener, CORREGEN_WARNING_LONE_BATCH, -1,
+                       "little structure is left after the correction for batches; if each batch "
+                       "coincides with a class, fit without them"));
+    CG_TRY(review_lone(&data->batches, found.batch_state, CORREGEN_BATCH_ALONE_KEPT, listener));
+    return review_lone(&data->batches, found.batch_state, CORREGEN_BATCH_ALONE_CORRECTED, listener);
 }
 
 corregen_status corregen_review_match(const corregen_table *const *piles,

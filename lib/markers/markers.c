@@ -5,7 +5,8 @@
  * Either sign counts, except in sparse amounts such as genes or words. There a cluster is low in
  * all the other clusters' markers, which would crowd out its own and say nothing of what it is.
  *
- * One pass over a view gathers the moments of every column in every cluster. */
+ * With batches, each is compared by itself. Its means count by rows inside * rows outside / rows,
+ * and it costs two degrees of freedom. One pass over a view gathers all the moments. */
 #include "core/abi.h"
 #include "core/error.h"
 #include "core/matrix.h"
@@ -14,7 +15,6 @@
 #include "data/moments.h"
 #include "kernels/device.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* A column that is constant on both sides would have an infinite effect. */
@@ -32,6 +32,15 @@ typedef struct tally {
     double missing;
 } tally;
 
+/* Of a cluster and a column, summed over the batches. */
+typedef struct contrast {
+    double weight;
+    double mean_inside;
+    double mean_outside;
+    double squares;
+    double freedom;
+} contrast;
+
 typedef struct search {
     cg_device device;
     const corregen_data *data;
@@ -39,6 +48,7 @@ typedef struct search {
     int32_t clusters;
     const int32_t *finding;
     corregen_markers wanted;
+    cg_listing batches;
 
     /* Of the view in hand. */
     int view;
@@ -46,11 +56,12 @@ typedef struct search {
     int64_t cells; /* in the rows that count */
     int64_t entries;
     bool has_negatives;
-    double *sizes;     /* of the clusters */
-    tally *tallies;    /* clusters x columns */
-    cg_moments *later; /* of one column: entry c joins the clusters from c on */
-    int64_t kept;      /* markers for each cluster */
-    marker *markers;   /* clusters x kept, strongest first */
+    contrast *contrasts; /* clusters x columns */
+    double *sizes;       /* of the clusters, in the batch in hand */
+    tally *tallies;      /* likewise, clusters x columns */
+    cg_moments *later;   /* of one column: entry c joins the clusters from c on */
+    int64_t kept;        /* markers for each cluster */
+    marker *markers;     /* clusters x kept, strongest first */
 } search;
 
 /* A cluster describes view 0's row, so a wrong pair spoils only the other view's. */
@@ -79,17 +90,20 @@ static void tally_row(search *s, const corregen_matrix *matrix, int64_t place, i
     }
 }
 
-static corregen_status tally_view(search *s)
+static corregen_status tally_batch(search *s, int32_t batch)
 {
     const int64_t all = s->data->rows;
-    for (int64_t next = 0; next < all;) {
+    const int64_t end = s->batches.starts[batch + 1];
+    memset(s->sizes, 0, (size_t)s->clusters * sizeof *s->sizes);
+    memset(s->tallies, 0, (size_t)(s->clusters * s->data->columns[s->view]) * sizeof *s->tallies);
+    for (int64_t next = s->batches.starts[batch]; next < end;) {
         CG_TRY(cg_progress(&s->device, s->view * all + next, s->data->views * all));
         int64_t numbers[CG_READ_ROWS];
         int64_t places[CG_READ_ROWS];
         int64_t count = 0;
-        for (; next < all && count < CG_READ_ROWS; next++)
-            if (row_counts(s, next))
-                numbers[count++] = next;
+        for (; next < end && count < CG_READ_ROWS; next++)
+            if (row_counts(s, s->batches.rows[next]))
+                numbers[count++] = s->batches.rows[next];
         cg_rows rows;
         CG_TRY(cg_data_read(s->data, s->view, numbers, count, places, &rows));
         for (int64_t i = 0; i < count; i++)
@@ -104,15 +118,38 @@ static cg_moments moments_of(const search *s, int32_t cluster, int64_t column)
     return cg_moments_with_zeros(t->entries, s->sizes[cluster] - t->missing);
 }
 
-/* 0 where there is nothing to compare. */
-static double cohens_d(cg_moments inside, cg_moments outside)
+static void add_contrast(contrast *sum, cg_moments inside, cg_moments outside)
 {
-    const double gap = inside.mean - outside.mean;
-    const double freedom = inside.count + outside.count - 2;
-    if (inside.count == 0 || outside.count == 0 || freedom == 0 || gap == 0)
+    if (inside.count == 0 || outside.count == 0)
+        return;
+    const double weight = inside.count * outside.count / (inside.count + outside.count);
+    sum->weight += weight;
+    sum->mean_inside += weight / sum->weight * (inside.mean - sum->mean_inside);
+    sum->mean_outside += weight / sum->weight * (outside.mean - sum->mean_outside);
+    sum->squares += inside.squares + outside.squares;
+    sum->freedom += inside.count + outside.count - 2;
+}
+
+static void compare_column(const search *s, int64_t column)
+{
+    for (int32_t c = s->clusters - 1; c >= 0; c--)
+        s->later[c] = cg_moments_join(moments_of(s, c, column), s->later[c + 1]);
+    cg_moments earlier = {0};
+    for (int32_t c = 0; c < s->clusters; c++) {
+        const cg_moments inside = moments_of(s, c, column);
+        add_contrast(&s->contrasts[c * s->data->columns[s->view] + column], inside,
+                     cg_moments_join(earlier, s->later[c + 1]));
+        earlier = cg_moments_join(earlier, inside);
+    }
+}
+
+/* 0 where there is nothing to compare. */
+static double cohens_d(const contrast *c)
+{
+    const double gap = c->mean_inside - c->mean_outside;
+    if (c->freedom == 0 || gap == 0)
         return 0;
-    const double deviation = sqrt((inside.squares + outside.squares) / freedom);
-    return gap / fmax(deviation, fabs(gap) / LARGEST_EFFECT);
+    return gap / fmax(sqrt(c->squares / c->freedom), fabs(gap) / LARGEST_EFFECT);
 }
 
 /* Of equal effects, the earlier column stays first. */
@@ -126,19 +163,14 @@ static void keep_if_strong(marker *list, int64_t length, marker candidate)
         list[place] = candidate;
 }
 
-static void rank_column(search *s, int64_t column)
+static void rank_column(const search *s, int64_t column)
 {
-    for (int32_t c = s->clusters - 1; c >= 0; c--)
-        s->later[c] = cg_moments_join(moments_of(s, c, column), s->later[c + 1]);
     const bool only_raised = !s->has_negatives && 2 * s->entries < s->cells;
-    cg_moments earlier = {0};
-    for (int32_t c = 0; c < s->clusters; c++) {
-        const cg_moments inside = moments_of(s, c, column);
-        const cg_moments outside = cg_moments_join(earlier, s->later[c + 1]);
-        const marker candidate = {column, cohens_d(inside, outside), inside.mean, outside.mean};
+    for (int32_t cluster = 0; cluster < s->clusters; cluster++) {
+        const contrast *c = &s->contrasts[cluster * s->data->columns[s->view] + column];
+        const marker candidate = {column, cohens_d(c), c->mean_inside, c->mean_outside};
         if (candidate.effect > 0 || !only_raised)
-            keep_if_strong(s->markers + c * s->kept, s->kept, candidate);
-        earlier = cg_moments_join(earlier, inside);
+            keep_if_strong(s->markers + cluster * s->kept, s->kept, candidate);
     }
 }
 
@@ -169,10 +201,15 @@ static corregen_status search_view(search *s, cg_arena *arena)
     s->row = (cg_entries){CG_NEW(arena, int32_t, columns), CG_NEW(arena, double, columns), 0};
     s->sizes = CG_NEW(arena, double, s->clusters);
     s->tallies = CG_NEW_TABLE(arena, tally, s->clusters, columns);
+    s->contrasts = CG_NEW_TABLE(arena, contrast, s->clusters, columns);
     s->later = CG_NEW(arena, cg_moments, s->clusters + 1);
     s->markers = CG_NEW_TABLE(arena, marker, s->clusters, s->kept);
     CG_TRY(cg_arena_status(arena));
-    CG_TRY(tally_view(s));
+    for (int32_t batch = 0; batch <= s->data->batches.count; batch++) {
+        CG_TRY(tally_batch(s, batch));
+        for (int64_t column = 0; column < columns; column++)
+            compare_column(s, column);
+    }
     for (int64_t column = 0; column < columns; column++)
         rank_column(s, column);
     for (int32_t cluster = 0; cluster < s->clusters; cluster++)
@@ -185,6 +222,8 @@ static corregen_status search_views(search *s, const cg_settings *settings, cg_a
     CG_TRY(cg_device_init_without_blas(&s->device, settings));
     s->device = cg_device_in_stage(&s->device, "markers");
     CG_TRY(cg_mask_shard(s->data, settings, arena, &s->data));
+    CG_TRY(cg_list_by_code(s->data->batches.of_row, s->data->rows, s->data->batches.count, arena,
+                           &s->batches));
     for (s->view = 0; s->view < s->data->views; s->view++) {
         cg_arena scratch = cg_arena_like(arena);
         CG_TRY(cg_arena_release(&scratch, search_view(s, &scratch)));
@@ -203,11 +242,7 @@ corregen_status corregen_markers_find(const corregen_data *data, const int32_t *
     search s = {.data = data, .cluster = cluster, .clusters = clusters, .finding = finding};
     CG_TRY(CG_IMPORT(&s.wanted, markers));
     CG_TRY(cg_check_count(s.wanted.count, 1, CORREGEN_MAX_COLUMNS, "the count of markers"));
-    for (int64_t row = 0; row < data->rows; row++)
-        if (cluster[row] < -1 || cluster[row] >= clusters)
-            return CG_FAIL(CORREGEN_ERROR_ARGUMENT,
-                           "row %" PRId64 " has cluster %d, which is not from -1 to %d", row,
-                           cluster[row], clusters - 1);
+    CG_TRY(cg_check_codes(cluster, data->rows, clusters, "cluster"));
     const cg_settings values = cg_settings_values(settings);
     cg_arena arena = cg_arena_like(&data->arena);
     return cg_arena_release(&arena, search_views(&s, &values, &arena));

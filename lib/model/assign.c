@@ -73,6 +73,29 @@ corregen_status corregen_model_assign(const corregen_model *model, const float *
     return CORREGEN_OK;
 }
 
+/* The rows of the fit itself are all familiar. */
+static void judge_row(const corregen_model *model, const cg_pass *pass, int64_t i)
+{
+    const corregen_results *results = pass->results;
+    const int64_t row = pass->block.numbers[i];
+    const bool unfamiliar =
+        !pass->fitting &&
+        (results->unfamiliar || results->confidence || results->label_probability) &&
+        cg_is_unfamiliar(model, pass, i);
+    if (results->unfamiliar)
+        results->unfamiliar[row] = unfamiliar;
+    if (results->confidence && unfamiliar)
+        results->confidence[row] = 0;
+    if (!results->label && !results->label_probability)
+        return;
+    float probability = NAN;
+    const int32_t label = cg_label_row(pass->device.kernels, model, &pass->block, i, &probability);
+    if (results->label)
+        results->label[row] = label;
+    if (results->label_probability)
+        results->label_probability[row] = unfamiliar && probability > 0.5F ? 0.5F : probability;
+}
+
 static corregen_status apply(const corregen_model *model, cg_pass *pass, void *workspace)
 {
     (void)workspace;
@@ -80,9 +103,12 @@ static corregen_status apply(const corregen_model *model, cg_pass *pass, void *w
     const cg_flow *block = &pass->block;
     const int64_t first = block->numbers[0];
     const int64_t columns = model->embedding.columns;
-    for (int64_t i = 0; i < block->rows; i++)
+    for (int64_t i = 0; i < block->rows; i++) {
         assign_row(pass->device.kernels, model,
-                   block->presence[i] ? block->embedding + i * columns : NULL, results, first + i);
+                   block->presence[i] ? block->embedding + i * columns : NULL, results,
+                   block->numbers[i]);
+        judge_row(model, pass, i);
+    }
     if (results->embedding)
         cg_copy(results->embedding + first * columns, block->embedding, block->rows * columns);
     if (!results->take_embedding)

@@ -33,7 +33,6 @@ static void fields(cg_archive *archive, cg_model_file *file)
 /* The audit was fitted before the training. */
 static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena *scratch)
 {
-    (void)scratch;
     cg_flow *reference = &fitting->reference;
     model->presence = CG_NEW(&model->arena, cg_presence, reference->rows);
     model->audit.views = model->views;
@@ -48,8 +47,9 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
                                      &fitting->drawn.sample, view, fitting->arena));
         reference->sketches[view] = features.tables[CG_SKETCH];
     }
-    return cg_archive_clone(audit_fields, &(stored_audit){model, (cg_audit *)fitting->audit},
-                            &(stored_audit){model, &model->audit}, &model->arena);
+    CG_TRY(cg_archive_clone(audit_fields, &(stored_audit){model, (cg_audit *)fitting->audit},
+                            &(stored_audit){model, &model->audit}, &model->arena));
+    return cg_fit_familiarity(model, fitting, scratch);
 }
 
 typedef struct workspace {

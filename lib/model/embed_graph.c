@@ -14,12 +14,12 @@ cg_diffusion_task cg_diffusion_of(const corregen_model *model, const cg_points *
                                   int64_t clusters)
 {
     const cg_settings *settings = cg_model_values(model);
-    return (cg_diffusion_task){
-        .parted = {*fused, model->views, model->fusion.widths, .weights = model->fusion.view_weights},
-        .clusters = clusters,
-        .most_neighbors = settings->neighbors,
-        .rounds = settings->smoothing_rounds,
-        .seed = (uint64_t)settings->seed};
+    return (cg_diffusion_task){.parted = {*fused, model->views, model->fusion.widths,
+                                          .weights = model->fusion.view_weights},
+                               .clusters = clusters,
+                               .most_neighbors = settings->neighbors,
+                               .rounds = settings->smoothing_rounds,
+                               .seed = (uint64_t)settings->seed};
 }
 
 static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena *scratch)

@@ -2,6 +2,7 @@
 
 #include "core/abi.h"
 #include "core/error.h"
+#include "core/numbers.h"
 
 #include <inttypes.h>
 
@@ -51,7 +52,12 @@ corregen_status corregen_model_describe(const corregen_model *model, corregen_mo
                                        .unsupported = (int32_t)assignment->unsupported,
                                        .finest_cut = (int32_t)assignment->tree.nodes,
                                        .level_count = (int32_t)assignment->tree.level_count,
-                                       .levels = assignment->tree.levels};
+                                       .levels = assignment->tree.levels,
+                                       .label_count = (int32_t)model->labels.count,
+                                       .label_names = model->labels.names.names};
+    for (int view = 0; view < model->views; view++)
+        description.batches = (int32_t)cg_max(
+            description.batches, model->description.transforms[view].correction.fitted.count);
     if (assignment->cut.clusters > 0) {
         description.clusters = description.clusters_found = (int32_t)assignment->cut.clusters;
         description.centers = assignment->cut.centers;

@@ -6,7 +6,9 @@
 #include "model/audit_stage.h"
 #include "model/describe.h"
 #include "model/embed.h"
+#include "model/familiarity.h"
 #include "model/fuse.h"
+#include "model/labels.h"
 #include "tables/names.h"
 
 enum {
@@ -32,6 +34,8 @@ struct corregen_model {
     cg_fusion fusion;
     cg_embedding embedding;
     cg_centers assignment;
+    cg_familiarity familiarity;
+    cg_labels labels;
 };
 
 static inline const cg_settings *cg_model_values(const corregen_model *model)
@@ -68,6 +72,23 @@ corregen_status cg_model_build(const cg_learned *learned, const cg_arena *memory
 corregen_status cg_predict(const corregen_model *model, const cg_device *device,
                            const corregen_data *data, const cg_fitting *fitting,
                            const corregen_results *results);
+
+/* A shallow copy that can read the batches of `data` which the fit has not seen, or the model
+ * itself. */
+corregen_status cg_model_for_batches(const corregen_model *model, const cg_device *device,
+                                     const corregen_data *data, cg_arena *arena,
+                                     const corregen_model **mapped);
+
+typedef struct cg_visit {
+    const int64_t *rows; /* NULL for all, in their order */
+    int64_t count;
+    void (*take_block)(void *context, const cg_flow *block);
+    void *context;
+} cg_visit;
+
+/* Applies the chain to some rows, for the flow alone. */
+corregen_status cg_visit_rows(const corregen_model *model, const cg_device *device,
+                              const corregen_data *data, const cg_visit *visit, cg_arena *arena);
 
 /* prototypes.c: the last step of a graph's fit. */
 corregen_status cg_keep_prototypes(corregen_model *model, const cg_fitting *fitting,

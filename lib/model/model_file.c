@@ -57,10 +57,11 @@ static const cg_section version_1_sections[] = {{"SETS", 1, settings_fields, CG_
                                                 {"CLUS", 1, cg_version_1_clusters, CG_REQUIRED}};
 
 static const cg_section sections[] = {
-    {"SETS", 2, settings_fields, CG_REQUIRED}, {"DESC", 2, describe_fields, CG_REQUIRED},
-    {"AUDT", 3, audit_fields, CG_REQUIRED},    {"FUSE", 1, fuse_fields, CG_REQUIRED},
-    {"EMBD", 2, embed_fields, CG_REQUIRED},    {"ASGN", 1, assign_fields, CG_REQUIRED},
-    {"NAME", 2, name_fields, CG_OPTIONAL},     {"TREE", 1, cg_tree_fields, CG_OPTIONAL}};
+    {"SETS", 2, settings_fields, CG_REQUIRED},       {"DESC", 3, describe_fields, CG_REQUIRED},
+    {"AUDT", 3, audit_fields, CG_REQUIRED},          {"FUSE", 1, fuse_fields, CG_REQUIRED},
+    {"EMBD", 2, embed_fields, CG_REQUIRED},          {"ASGN", 1, assign_fields, CG_REQUIRED},
+    {"NAME", 2, name_fields, CG_OPTIONAL},           {"TREE", 1, cg_tree_fields, CG_OPTIONAL},
+    {"FAML", 1, cg_familiarity_fields, CG_OPTIONAL}, {"LABL", 1, cg_label_fields, CG_OPTIONAL}};
 
 static const cg_file_format version_1 = {"model", "CORREGNM", version_1_sections,
                                          CG_LENGTH(version_1_sections), NULL};

@@ -46,7 +46,7 @@ corregen_status corregen_model_match_features(const corregen_model *model, int32
     corregen_feature_match found = {0};
     CG_TRY(cg_table_import(
         &table, &(corregen_table){sizeof(corregen_table), &shape, .features = names}, view));
-    CG_TRY(cg_match_columns(&model->names, view, &table, NULL, places, &found.renamed));
+    CG_TRY(cg_match_columns(&model->names, view, &table, places, &found.renamed));
     found.unused = count - model->columns[view];
     return match ? CG_EXPORT(match, &found) : CORREGEN_OK;
 }

@@ -1,7 +1,7 @@
 /* Once a graph's chain is fitted, means of neighbouring reference rows take the place of the rows,
  * so that a model can be shared. No row is in two means, or their differences would give it away.
  * No mean reaches across two clusters, so a cluster that is too small has only its centre. */
-#include "audit/score/fitting.h"
+#include "cluster/local_means.h"
 #include "cluster/ordering.h"
 #include "core/error.h"
 #include "core/numbers.h"

@@ -2,7 +2,7 @@
  *     describe  ->  audit  ->  fuse  ->  embed  ->  assign
  * Each owns its fitted state. It is fitted on the reference rows, applied to a block of any rows,
  * saved and loaded. A stage looks only at the row and at its own state, so a row's result never
- * depends on the rows that came with it. */
+ * depends on the rows that came with it, once the shifts of new batches are known. */
 #ifndef CG_MODEL_STAGE_H
 #define CG_MODEL_STAGE_H
 

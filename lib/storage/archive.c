@@ -82,6 +82,15 @@ void *cg_archive_array(cg_archive *archive, void *array, int64_t rows, int64_t c
     return array;
 }
 
+void cg_archive_points(cg_archive *archive, cg_points *points, int64_t most, int64_t columns)
+{
+    cg_archive_integer(archive, &points->rows, 0, most);
+    const float *values =
+        cg_archive_array(archive, (float *)points->values, points->rows, columns, sizeof *values);
+    if (archive->loading)
+        *points = (cg_points){values, points->rows, columns};
+}
+
 void cg_archive_blob(cg_archive *archive, cg_bytes *blob)
 {
     int64_t count = (int64_t)blob->count;

@@ -4,6 +4,7 @@
 #ifndef CG_STORAGE_ARCHIVE_H
 #define CG_STORAGE_ARCHIVE_H
 
+#include "core/points.h"
 #include "core/settings.h"
 
 typedef struct cg_bytes {
@@ -50,6 +51,9 @@ void *cg_archive_array(cg_archive *archive, void *array, int64_t rows, int64_t c
         if ((archive)->loading)                                                                    \
             (array) = archived;                                                                    \
     } while (0)
+
+/* The number of rows, at most `most`, and their values. */
+void cg_archive_points(cg_archive *archive, cg_points *points, int64_t most, int64_t columns);
 
 /* A length and that many bytes. Loading points `blob` into the file. */
 void cg_archive_blob(cg_archive *archive, cg_bytes *blob);

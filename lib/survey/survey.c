@@ -5,6 +5,7 @@
 #include "data/far_rows.h"
 #include "data/mask.h"
 #include "data/transform_fit.h"
+#include "survey/batches.h"
 
 enum {
     SKETCH_COMPONENTS = 64,
@@ -122,6 +123,18 @@ static corregen_status leave_out_copies(visit *v, cg_sampled_view *view)
     return CORREGEN_OK;
 }
 
+/* Of those that do not have their view's correction already. */
+static corregen_status correct(const cg_survey *survey, const cg_surveyor *surveyor,
+                               cg_transform *transforms)
+{
+    cg_transform *uncorrected[CORREGEN_MAX_VIEWS] = {0};
+    for (int view = 0; view < survey->data->views; view++)
+        uncorrected[view] =
+            transforms[view].correction.fitted.count == 0 ? &transforms[view] : NULL;
+    const cg_device device = cg_device_in_stage(surveyor->device, "batches");
+    return cg_fit_corrections(&device, survey->data, uncorrected, surveyor->arena);
+}
+
 static corregen_status fit_transform(visit *v, cg_sampled_view *view)
 {
     cg_transform *transform = &v->survey->transforms[view->view];
@@ -146,7 +159,9 @@ corregen_status cg_survey_preprocess(cg_survey *survey, const cg_surveyor *surve
                            "data without a read callback needs preprocess=none and components=0");
     }
     survey->preprocessed = data->presence != NULL;
-    return data->presence ? for_each_view(survey, surveyor, fit_transform, NULL) : CORREGEN_OK;
+    if (data->presence)
+        CG_TRY(for_each_view(survey, surveyor, fit_transform, NULL));
+    return correct(survey, surveyor, survey->transforms);
 }
 
 static corregen_status refit_transform(visit *v, cg_sampled_view *view)
@@ -163,7 +178,8 @@ corregen_status cg_survey_preprocess_like(cg_survey *survey, const cg_surveyor *
     for (int view = 0; view < survey->data->views; view++)
         CG_TRY(cg_transform_clone(&fitted[view], &survey->transforms[view], surveyor->arena));
     survey->preprocessed = true;
-    return for_each_view(survey, surveyor, refit_transform, NULL);
+    CG_TRY(for_each_view(survey, surveyor, refit_transform, NULL));
+    return correct(survey, surveyor, survey->transforms);
 }
 
 static corregen_status fit_sketch(visit *v, cg_sampled_view *view)
@@ -186,7 +202,8 @@ corregen_status cg_survey_sketch(cg_survey *survey, const cg_surveyor *surveyor)
     if (survey->sketched)
         return CORREGEN_OK;
     survey->sketched = true;
-    return for_each_view(survey, surveyor, fit_sketch, NULL);
+    CG_TRY(for_each_view(survey, surveyor, fit_sketch, NULL));
+    return correct(survey, surveyor, survey->sketches);
 }
 
 /* The paper's sample is uniform. */

@@ -1,6 +1,7 @@
 /* What is measured before anything is learned, and only once: which rows count as absent, and each
- * view's preprocessing and sketch. `auto`, the trainer, the finish and the audit alone all start
- * here, so they agree. Every process of a group must make the same calls. */
+ * view's preprocessing and sketch, with their correction for batches. `auto`, the trainer, the
+ * finish and the audit alone all start here, so they agree. Every process of a group must make the
+ * same calls. */
 #ifndef CG_SURVEY_SURVEY_H
 #define CG_SURVEY_SURVEY_H
 

@@ -37,8 +37,8 @@ static corregen_status adopt(cg_name_list *list, cg_bytes text, int64_t count, c
     return CORREGEN_OK;
 }
 
-static corregen_status store(cg_name_list *list, const char *const *names, int64_t count,
-                             cg_arena *arena)
+corregen_status cg_name_list_store(cg_name_list *list, const char *const *names, int64_t count,
+                                   cg_arena *arena)
 {
     if (!names) {
         *list = (cg_name_list){0};
@@ -61,7 +61,7 @@ corregen_status cg_names_set_features(corregen_names *names, int32_t view,
 {
     CG_TRY(cg_names_check_view(names, view));
     CG_TRY(cg_check_names(features, names->columns[view], "column"));
-    return store(&names->features[view], features, names->columns[view], names->arena);
+    return cg_name_list_store(&names->features[view], features, names->columns[view], names->arena);
 }
 
 corregen_status cg_names_set(corregen_names *names, const corregen_table *const *tables,
@@ -80,7 +80,8 @@ corregen_status cg_names_set(corregen_names *names, const corregen_table *const 
     for (int view = 0; view < views; view++) {
         const corregen_table *table = &given[view].given;
         CG_TRY(cg_names_set_features(names, view, table->features));
-        CG_TRY(store(&names->view_names[view], table->name ? &table->name : NULL, 1, names->arena));
+        CG_TRY(cg_name_list_store(&names->view_names[view], table->name ? &table->name : NULL, 1,
+                                  names->arena));
     }
     return CORREGEN_OK;
 }
@@ -89,7 +90,8 @@ corregen_status cg_names_copy(const corregen_names *original, corregen_names *co
 {
     for (int view = 0; view < original->views; view++) {
         CG_TRY(cg_names_set_features(copy, view, original->features[view].names));
-        CG_TRY(store(&copy->view_names[view], original->view_names[view].names, 1, copy->arena));
+        CG_TRY(cg_name_list_store(&copy->view_names[view], original->view_names[view].names, 1,
+                                  copy->arena));
     }
     return CORREGEN_OK;
 }
@@ -103,13 +105,13 @@ static void load_list(cg_archive *archive, cg_name_list *list, int64_t count, in
     for (int64_t i = 0; i < bytes; i++)
         found += text[i] == '\0';
     if (found != count || text[bytes - 1] != '\0')
-        cg_archive_refuse(archive, "a view's columns and their names differ in number");
+        cg_archive_refuse(archive, "a list has the wrong number of names");
     else
         cg_archive_note(archive,
                         adopt(list, (cg_bytes){text, (size_t)bytes}, count, archive->arena));
 }
 
-static void list_fields(cg_archive *archive, cg_name_list *list, int64_t count)
+void cg_name_list_fields(cg_archive *archive, cg_name_list *list, int64_t count)
 {
     int64_t bytes = (int64_t)list->text.count;
     cg_archive_integer(archive, &bytes, 0, INT64_MAX);
@@ -122,7 +124,7 @@ static void list_fields(cg_archive *archive, cg_name_list *list, int64_t count)
 void cg_names_fields(cg_archive *archive, corregen_names *names)
 {
     for (int view = 0; view < names->views; view++)
-        list_fields(archive, &names->features[view], names->columns[view]);
+        cg_name_list_fields(archive, &names->features[view], names->columns[view]);
     for (int view = 0; archive->version > 1 && view < names->views; view++)
-        list_fields(archive, &names->view_names[view], 1);
+        cg_name_list_fields(archive, &names->view_names[view], 1);
 }

@@ -11,6 +11,11 @@ typedef struct cg_name_list {
     const char **names;
 } cg_name_list;
 
+/* Copies the names, which may be NULL. */
+corregen_status cg_name_list_store(cg_name_list *list, const char *const *names, int64_t count,
+                                   cg_arena *arena);
+void cg_name_list_fields(cg_archive *archive, cg_name_list *list, int64_t count);
+
 struct corregen_names {
     cg_arena *arena;   /* the owner's */
     const char *owner; /* "model" or "audit" */
@@ -30,11 +35,10 @@ corregen_status cg_names_set_features(corregen_names *names, int32_t view,
 corregen_status cg_names_copy(const corregen_names *original, corregen_names *copy);
 void cg_names_fields(cg_archive *archive, corregen_names *names);
 
-/* ---- match.c ---- */
+/* ---- match_columns.c ---- */
 
 /* `places` has one for each column of the fit. `renamed` counts those taken by their position. */
 corregen_status cg_match_columns(const corregen_names *names, int32_t view, const cg_table *table,
-                                 const corregen_listener *listener, int64_t *places,
-                                 int64_t *renamed);
+                                 int64_t *places, int64_t *renamed);
 
 #endif

@@ -79,6 +79,11 @@ const char *corregen_warning_name(int32_t code)
                                         "other_clusters",
                                         "slow_blas",
                                         "groups_only",
-                                        "unverified_link"};
+                                        "unverified_link",
+                                        "lacking_view",
+                                        "lacking_columns",
+                                        "no_batch",
+                                        "lone_batch",
+                                        "unfamiliar_rows"};
     return code >= 0 && code < CG_LENGTH(names) ? names[code] : NULL;
 }

@@ -134,7 +134,7 @@ static corregen_status take_batch(corregen_trainer *trainer, int view, const cor
 {
     cg_view_state *v = &trainer->views[view];
     corregen_batch batch;
-    cg_rows online;
+    cg_rows online = {0};
     CG_TRY(cg_import(&batch, sizeof batch, hosts, "a view's batch"));
     CG_TRY(cg_matrix_import_shaped(&online.matrix, batch.features, "a batch's features", 0,
                                    trainer->max_batch, v->transform->inputs));
@@ -159,6 +159,8 @@ static corregen_status take_batch(corregen_trainer *trainer, int view, const cor
         }
     }
     target.places = online.places;
+    target.data = online.data = trainer->data;
+    target.numbers = online.numbers = v->rows;
     v->count = online.count = target.count = usable(kept);
     cg_transform_rows(&trainer->device, v->transform, &target, &trainer->row_scratch,
                       v->target_input);

@@ -135,7 +135,7 @@ static void view_fields(cg_archive *archive, void *owner)
 static const cg_section sections[] = {{"SETS", 2, settings_fields, CG_REQUIRED},
                                       {"DATA", 1, data_fields, CG_REQUIRED},
                                       {"STEP", 1, position_fields, CG_REQUIRED},
-                                      {"PREP", 2, transform_fields, CG_REQUIRED},
+                                      {"PREP", 3, transform_fields, CG_REQUIRED},
                                       {"NETS", 2, view_fields, CG_REQUIRED}};
 
 static const cg_file_format format = {"checkpoint", "CORREGNC", sections, CG_LENGTH(sections),

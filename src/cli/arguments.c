@@ -33,6 +33,12 @@ static void add_options(GOptionContext *context, arguments *args, unsigned famil
         {OPTIONS_RECLUSTER,
          {"recluster", 0, 0, SWITCH, &args->recluster,
           "Take the column statistics and clusters from the new rows", NULL}},
+        {OPTIONS_RECLUSTER,
+         {"lacks", 0, 0, VALUE, &args->input.lacks,
+          "The model's views that the files lack, where their columns do not tell", "LIST"}},
+        {OPTIONS_FIT,
+         {"keep-labels", 0, 0, SWITCH, &args->keep_labels,
+          "Let the finished model give the labels to new samples", NULL}},
         {OPTIONS_NOISE,
          {"mismatch", 0, 0, VALUE, &args->mismatch, "Shares of rows to swap (default 0)", "R,..."}},
         {OPTIONS_NOISE,
@@ -148,10 +154,11 @@ bool arguments_parse(arguments *args, const command *chosen, char **words, GErro
 
 void arguments_clear(arguments *args)
 {
-    char *strings[] = {args->line,    args->help,    args->out,          args->clusters,
-                       args->seed,    args->threads, args->preset,       args->checkpoint,
-                       args->resume,  args->runs,    args->mismatch,     args->checkpoint_every,
-                       args->corrupt, args->like,    args->view_weights, args->known};
+    char *strings[] = {args->line,       args->help,    args->out,          args->clusters,
+                       args->seed,       args->threads, args->preset,       args->checkpoint,
+                       args->resume,     args->runs,    args->mismatch,     args->checkpoint_every,
+                       args->corrupt,    args->like,    args->view_weights, args->known,
+                       args->input.lacks};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
     g_strfreev(args->files);

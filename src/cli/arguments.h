@@ -37,6 +37,7 @@ typedef struct arguments {
     char *checkpoint_every;
     char *resume;
     gboolean recluster;
+    gboolean keep_labels;
     char *mismatch;
     char *corrupt;
     char *runs;

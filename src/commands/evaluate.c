@@ -59,11 +59,11 @@ static GArray *plan_trials(const job *work, size_t runs, GError **error)
 
 static bool use_labels(job *work, GError **error)
 {
-    if (!work->input->labels)
+    if (!work->input->labels.of_row)
         return FAIL_USAGE(error, "evaluate needs the true classes: give --labels FILE");
     return request_gives(&work->asked, "clusters") ||
            library_ok(corregen_settings_set_number(work->asked.settings, "clusters",
-                                                   work->input->class_names->len),
+                                                   work->input->labels.names->len),
                       error);
 }
 
@@ -85,6 +85,8 @@ static bool run_trials(job *work, trial *trials, size_t count, size_t runs, GErr
 
 static bool evaluate(const arguments *args, GError **error)
 {
+    if (args->input.batch || args->input.batch_column)
+        return FAIL_USAGE(error, "evaluate follows the paper's noise, which knows no batches");
     g_auto(job) work = {0};
     guint64 runs = 0;
     if (!job_init(&work, args, error) || !parse_runs(args->runs, &runs, error))

@@ -55,6 +55,17 @@ static bool cluster(fitting *run, corregen_trainer *trainer, GError **error)
            like_renumber(&run->work, run->earlier_clusters, run->model, found, error);
 }
 
+static bool keep_labels(const fitting *run, GError **error)
+{
+    const job *work = &run->work;
+    const classes *labels = &work->input->labels;
+    return !work->args->keep_labels ||
+           library_ok(corregen_model_keep_labels(run->model, work->data, labels->of_row,
+                                                 classes_names(labels), classes_count(labels),
+                                                 work->asked.settings),
+                      error);
+}
+
 /* The trainer, which takes most of the memory, lives only here: as long as an interrupt needs it.
  */
 static bool make_model(fitting *run, GError **error)
@@ -67,6 +78,7 @@ static bool make_model(fitting *run, GError **error)
         return false;
     job_announce(work);
     if (library_ok(corregen_trainer_run(trainer), error) && cluster(run, trainer, error) &&
+        keep_labels(run, error) &&
         findings_find_markers(&run->result.found, work->data, model_info(run->model).clusters,
                               corregen_trainer_settings(trainer), error))
         return true;
@@ -93,6 +105,7 @@ const command fit_command = {
                 "  corregen fit a.npy b.npy -k auto --labels classes.csv --out results\n"
                 "  corregen fit Scene_15.mat --views 1,0 -k 15 --preset paper --out scenes\n"
                 "  corregen fit filtered_feature_bc_matrix -k 12 --view-weights 1,2 --out cells\n"
+                "  corregen fit study.h5mu -k 12 --batch-column donor --out cells\n"
                 "  corregen fit a2.npy b2.npy -k 10 --like results/model.corregen --out refit\n"
                 "  corregen fit a.npy b.npy -k 50 --set epochs=100 --checkpoint state --out long\n"
                 "  corregen fit a.npy b.npy --resume state --out long\n",

@@ -14,8 +14,9 @@ static bool match(const arguments *args, GError **error)
 {
     g_auto(job) work = {0};
     g_auto(outcome) result = {0};
-    if (args->input.labels)
-        return FAIL_USAGE(error, "match has no use for --labels");
+    if (args->input.labels || args->input.batch || args->input.batch_column || args->input.samples)
+        return FAIL_USAGE(error, "match has no use for --labels, --batch or --samples, since its "
+                                 "piles do not share their samples");
     if (!job_init(&work, args, error) || !request_check_for_audit(&work.asked, error) ||
         !job_read_piles(&work, error))
         return false;

@@ -48,6 +48,8 @@ static bool predict(const arguments *args, GError **error)
     if (!model || !cut_as_asked(&work, model, error) ||
         !job_read(&work, args->files + 1, model, error) || !outcome_init(&result, &work, error))
         return false;
+    if (model_info(model).label_count > 0 && !args->recluster)
+        findings_add_labels(&result.found);
     job_watch(&work);
     job_announce(&work);
     if (!outcome_begin_embedding(&result, error))

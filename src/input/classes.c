@@ -1,5 +1,6 @@
 #include "input/classes.h"
 
+#include "input/join/state.h"
 #include "input/table/rearrange.h"
 
 #include <math.h>
@@ -11,12 +12,14 @@ typedef struct spelling {
     int32_t class;
 } spelling;
 
-static const char *label_of(table *const *tables, int table_count, int64_t sample)
+static const char *text_of(const join *joined, bool of_batches, int64_t sample)
 {
-    for (int t = 0; t < table_count; t++) {
-        int64_t row = table_source(tables[t], sample);
-        if (tables[t]->labels && row >= 0 && tables[t]->labels[row])
-            return tables[t]->labels[row];
+    for (int t = 0; t < joined->table_count; t++) {
+        const table *part = joined->tables[t];
+        const char **texts = of_batches ? part->batches : part->labels;
+        int64_t row = table_source(part, sample);
+        if (texts && row >= 0 && texts[row])
+            return texts[row];
     }
     return NULL;
 }
@@ -59,31 +62,50 @@ static void number_classes(GPtrArray *spellings, GPtrArray *names)
     }
 }
 
-bool classes_assign(dataset *data, table *const *tables, int table_count, GError **error)
+static bool assign(classes *self, const join *joined, bool of_batches, GError **error)
 {
     g_autoptr(GPtrArray) spellings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_text = g_hash_table_new(g_str_hash, g_str_equal);
-    for (int64_t sample = 0; sample < data->rows; sample++) {
-        const char *text = label_of(tables, table_count, sample);
+    const guint limit = of_batches ? CORREGEN_MAX_BATCHES : CORREGEN_MAX_CLUSTERS;
+    for (int64_t sample = 0; sample < joined->rows; sample++) {
+        const char *text = text_of(joined, of_batches, sample);
         if (!text || g_hash_table_contains(by_text, text))
             continue;
-        if (spellings->len == CORREGEN_MAX_CLUSTERS)
-            return FAIL(error, "the labels have more classes than the limit of %d",
-                        CORREGEN_MAX_CLUSTERS);
+        if (spellings->len == limit)
+            return FAIL(error, "%s than the limit of %u",
+                        of_batches ? "there are more batches" : "the labels have more classes",
+                        limit);
         spelling *label = g_memdup2(&(spelling){.text = text}, sizeof *label);
         g_ptr_array_add(spellings, label);
         g_hash_table_insert(by_text, (void *)text, label);
     }
     if (spellings->len == 0)
-        return FAIL(error, "every label is missing");
-    number_classes(spellings, data->class_names);
+        return FAIL(error, "every %s is missing", of_batches ? "batch" : "label");
+    self->names = g_ptr_array_new_with_free_func(g_free);
+    number_classes(spellings, self->names);
 
-    data->labels = allocate(data->rows, sizeof *data->labels, error);
-    for (int64_t sample = 0; data->labels && sample < data->rows; sample++) {
-        const char *text = label_of(tables, table_count, sample);
+    self->of_row = allocate(joined->rows, sizeof *self->of_row, error);
+    for (int64_t sample = 0; self->of_row && sample < joined->rows; sample++) {
+        const char *text = text_of(joined, of_batches, sample);
         const spelling *label = text ? g_hash_table_lookup(by_text, text) : NULL;
-        data->labels[sample] = label ? label->class : DATASET_NO_LABEL;
-        data->unlabelled_rows += !label;
+        self->of_row[sample] = label ? label->class : NO_CLASS;
+        self->missing += !label;
     }
-    return data->labels != NULL;
+    return self->of_row != NULL;
+}
+
+bool classes_from_labels(classes *self, const join *joined, GError **error)
+{
+    return assign(self, joined, false, error);
+}
+
+bool classes_from_batches(classes *self, const join *joined, GError **error)
+{
+    return assign(self, joined, true, error);
+}
+
+void classes_clear(classes *self)
+{
+    g_free(self->of_row);
+    g_clear_pointer(&self->names, g_ptr_array_unref);
 }

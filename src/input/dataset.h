@@ -2,11 +2,9 @@
 #ifndef INPUT_DATASET_H
 #define INPUT_DATASET_H
 
+#include "input/classes.h"
 #include "input/options.h"
 #include "support/library.h"
-
-/* The class of a sample that has no label. Leave such samples out of the scores. */
-#define DATASET_NO_LABEL (-1)
 
 typedef struct dataset_view {
     /* Dense with any strides, or CSR; float32 or float64; read-only. An absent row is all NaN, or
@@ -20,6 +18,13 @@ typedef struct dataset_view {
     struct table *source;  /* private */
 } dataset_view;
 
+typedef struct dataset_note {
+    const char *name;
+    int32_t view; /* whose file has the column, or -1 */
+    const char **cells;
+    const struct table *source;
+} dataset_note;
+
 /* The dataset owns all that it points to. Its strings are UTF-8. */
 typedef struct dataset {
     int64_t rows; /* at least 1, and the same in every view */
@@ -30,9 +35,9 @@ typedef struct dataset {
 
     const char **ids; /* of each row, or NULL where the ids are the row numbers */
 
-    int32_t *labels; /* NULL, or for each row an index into class_names, or DATASET_NO_LABEL */
-    int64_t unlabelled_rows;
-    GPtrArray *class_names; /* numbers in rising order, or text as first seen */
+    classes labels;
+    classes batches;
+    GArray *notes; /* of dataset_note */
 
     GPtrArray *readings; /* a line on how each view and the labels were read */
     GPtrArray *warnings; /* a line for each assumption that the user should check */
@@ -41,7 +46,8 @@ typedef struct dataset {
 } dataset;
 
 /* `paths` ends in NULL. One view is enough here; a command that needs two checks that itself. With
- * the names of a model, which may be NULL, the views and their columns become the model's. */
+ * the names of a model, which may be NULL, the views and their columns become the model's, and what
+ * the files lack is absent or missing. */
 dataset *dataset_load(const char *const *paths, const input_options *options,
                       const corregen_names *fitted, GError **error);
 /* Two views that are not paired, each as a dataset of its own. The caller frees both. */
@@ -53,6 +59,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(dataset, dataset_free)
 /* The views of `data` alone, as a model knows them, while `data` stays as it is. It borrows their
  * numbers, and adds to the same warnings. */
 dataset *dataset_borrow_views(const dataset *data, const corregen_names *fitted, GError **error);
+
+/* Empty where the sample has none. */
+const char *dataset_note_text(const dataset_note *column, int64_t row);
+
+/* For the library, with the batches. */
+corregen_data *dataset_open(const dataset *data, GError **error);
 
 /* Counts each view's gaps again, by the settings of a fit, and adds to `warnings`. */
 bool dataset_count_gaps(dataset *data, const corregen_settings *settings, GPtrArray *warnings,

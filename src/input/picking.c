@@ -72,22 +72,79 @@ const table *pick_labels(const reader *input, GPtrArray *picked)
     return source;
 }
 
-static bool order_views(GPtrArray *views, const corregen_names *fitted, GError **error)
+const table *pick_batches_and_notes(const reader *input, GPtrArray *picked)
+{
+    const char *wanted = input->options->batch;
+    const table *source = NULL;
+    for (guint i = 0; i < input->tables->len; i++) {
+        table *part = input->tables->pdata[i];
+        bool is_picked = g_ptr_array_find(picked, part, NULL);
+        if ((wanted && !g_str_equal(part->path, wanted)) || (table_is_view(part) && !is_picked))
+            part->batches = NULL;
+        if (!is_picked && !table_is_view(part) && (part->batches || part->notes->len > 0)) {
+            part->labels = NULL;
+            g_ptr_array_add(picked, part);
+        }
+        source = !source && part->batches ? part : source;
+    }
+    return source;
+}
+
+int32_t fitted_view_count(const corregen_names *names)
+{
+    int32_t count = 0;
+    while (corregen_names_columns(names, count) > 0)
+        count++;
+    return count;
+}
+
+/* Lists the tables, with NULL for each view that the user says is lacking. */
+static bool list_given(const GPtrArray *views, const fitted_views *fitted, table **given,
+                       int32_t *count, GError **error)
+{
+    const int32_t total = fitted_view_count(fitted->names);
+    bool lacking[CORREGEN_MAX_VIEWS] = {false};
+    g_auto(GStrv) numbers = g_strsplit(fitted->lacks ? fitted->lacks : "", ",", -1);
+    for (char **number = numbers; *number; number++) {
+        guint64 view = 0;
+        if (!g_ascii_string_to_unsigned(g_strstrip(*number), 10, 0, (guint64)total - 1, &view,
+                                        NULL))
+            return FAIL_USAGE(error, "--lacks: \"%s\" is not a view; the model has views 0 to %d",
+                              *number, total - 1);
+        lacking[view] = true;
+    }
+    guint next = 0;
+    for (*count = 0; *count < CORREGEN_MAX_VIEWS && (lacking[*count] || next < views->len);
+         ++*count)
+        given[*count] = lacking[*count] ? NULL : views->pdata[next++];
+    return !*numbers || (*count == total && next == views->len) ||
+           FAIL_USAGE(error, "the model has %d views, but --lacks names %u and the files have %u",
+                      total, g_strv_length(numbers), views->len);
+}
+
+static bool order_views(GPtrArray *views, const fitted_views *fitted, int32_t *places,
+                        GPtrArray *warnings, GError **error)
 {
     table *given[CORREGEN_MAX_VIEWS];
     corregen_table tables[CORREGEN_MAX_VIEWS];
     const corregen_table *pointers[CORREGEN_MAX_VIEWS] = {NULL};
-    int32_t places[CORREGEN_MAX_VIEWS];
-    int32_t count = (int32_t)views->len;
-    for (int32_t v = 0; v < count; v++) {
-        given[v] = views->pdata[v];
-        tables[v] = table_describe(given[v]);
-        pointers[v] = &tables[v];
-    }
-    if (!library_ok(corregen_names_match_views(fitted, pointers, count, places), error))
+    int32_t count = 0;
+    if (!list_given(views, fitted, given, &count, error))
         return false;
     for (int32_t v = 0; v < count; v++)
-        views->pdata[v] = given[places[v]];
+        if (given[v]) {
+            tables[v] = table_describe(given[v]);
+            pointers[v] = &tables[v];
+        }
+    corregen_status status =
+        fitted->places ? corregen_names_find_views(fitted->names, pointers, count,
+                                                   WARNINGS_INTO(warnings), places)
+                       : corregen_names_match_views(fitted->names, pointers, count, places);
+    if (!library_ok(status, error))
+        return false;
+    for (int32_t v = 0, next = 0; v < fitted_view_count(fitted->names); v++)
+        if (places[v] >= 0)
+            views->pdata[next++] = given[places[v]];
     return true;
 }
 
@@ -97,8 +154,8 @@ static bool pick_columns(table *part, int32_t view, const corregen_names *fitted
     int64_t count = corregen_names_columns(fitted, view);
     g_autofree int64_t *places = allocate(count, sizeof *places, error);
     corregen_table given = table_describe(part);
-    if (!places || !library_ok(corregen_names_match_columns(fitted, view, &given,
-                                                            WARNINGS_INTO(warnings), places),
+    if (!places || !library_ok(corregen_names_find_columns(fitted, view, &given,
+                                                           WARNINGS_INTO(warnings), places),
                                error))
         return false;
     bool changes = count != part->matrix.columns;
@@ -108,11 +165,14 @@ static bool pick_columns(table *part, int32_t view, const corregen_names *fitted
            FAIL_WITHIN(error, part->name);
 }
 
-bool pick_as_fitted(GPtrArray *views, const corregen_names *fitted, GPtrArray *warnings,
+bool pick_as_fitted(GPtrArray *views, const fitted_views *fitted, GPtrArray *warnings,
                     GError **error)
 {
-    bool done = order_views(views, fitted, error);
-    for (guint v = 0; done && v < views->len; v++)
-        done = pick_columns(views->pdata[v], (int32_t)v, fitted, warnings, error);
+    int32_t own_places[CORREGEN_MAX_VIEWS];
+    int32_t *places = fitted->places ? fitted->places : own_places;
+    bool done = order_views(views, fitted, places, warnings, error);
+    for (int32_t v = 0, next = 0; done && v < fitted_view_count(fitted->names); v++)
+        if (places[v] >= 0)
+            done = pick_columns(views->pdata[next++], v, fitted->names, warnings, error);
     return done;
 }

@@ -10,8 +10,19 @@ bool pick_views(const reader *input, GPtrArray *picked, GError **error);
  * Later lists of labels with ids are added too, as they may know other samples. */
 const table *pick_labels(const reader *input, GPtrArray *picked);
 
+/* Adds the other tables that are about the samples, and returns the first that has batches. */
+const table *pick_batches_and_notes(const reader *input, GPtrArray *picked);
+
+typedef struct fitted_views {
+    const corregen_names *names;
+    const char *lacks; /* NULL, or a list of the views that the user says are lacking */
+    int32_t *places;   /* gets -1 for each lacking view; NULL if none may be */
+} fitted_views;
+
+int32_t fitted_view_count(const corregen_names *names);
+
 /* Gives the views the order of a fit, and each the fit's columns in their order. */
-bool pick_as_fitted(GPtrArray *views, const corregen_names *fitted, GPtrArray *warnings,
+bool pick_as_fitted(GPtrArray *views, const fitted_views *fitted, GPtrArray *warnings,
                     GError **error);
 
 #endif

@@ -6,7 +6,8 @@
 enum {
     CELLS_IN_LINE = 6,
     MOST_CLUSTERS_LISTED = 36,
-    MOST_SLIPS_LISTED = 8
+    MOST_SLIPS_LISTED = 8,
+    MOST_BATCHES_LISTED = 12
 };
 
 static double number_at(const json_t *object, const char *key)
@@ -153,6 +154,32 @@ static void print_faults(const json_t *summary)
     }
 }
 
+static void print_batch(const json_t *summary, const json_t *batch)
+{
+    g_autofree char *name = one_line(json_string_value(json_object_get(batch, "name")));
+    printf("batch %s: %.0f samples, %s", name, number_at(batch, "rows"),
+           json_string_value(json_object_get(batch, "state")));
+    for (size_t view = 1; view < view_count(summary); view++)
+        if (!g_str_equal(json_string_value(item_of(summary, "link", view)),
+                         corregen_link_name(CORREGEN_LINK_NONE)))
+            printf("; view %zu has %.1f%% wrong", view,
+                   100 * number_of(batch, "mismatch_rate", view));
+    const size_t clusters = json_array_size(json_object_get(batch, "cluster_sizes"));
+    for (size_t c = 0; clusters <= MOST_CLUSTERS_LISTED && c < clusters; c++)
+        printf("%s %.0f", c ? "," : "\n  by cluster:", number_of(batch, "cluster_sizes", c));
+    putchar('\n');
+}
+
+static void print_batches(const json_t *summary)
+{
+    const json_t *batches = json_object_get(summary, "batches");
+    for (size_t i = 0; i < MIN(json_array_size(batches), MOST_BATCHES_LISTED); i++)
+        print_batch(summary, json_array_get(batches, i));
+    if (json_array_size(batches) > MOST_BATCHES_LISTED)
+        printf("  and %zu more batches in " SUMMARY_FILE "\n",
+               json_array_size(batches) - MOST_BATCHES_LISTED);
+}
+
 static void print_scores(const json_t *scores)
 {
     if (scores)
@@ -172,6 +199,7 @@ void digest_print(const json_t *summary, const char *folder)
         print_pairs(summary, view);
     print_slips(json_object_get(summary, "slips"));
     print_faults(summary);
+    print_batches(summary);
     print_scores(json_object_get(summary, "scores"));
     g_autofree char *report = g_build_filename(folder, REPORT_FILE, NULL);
     printf("results are in %s; open %s\n", folder, report);

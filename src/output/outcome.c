@@ -17,6 +17,7 @@ bool outcome_init(outcome *result, job *work, GError **error)
     result->work = work;
     findings_init(&result->found, work->input->rows,
                   work->second_pile ? 2 : work->input->view_count);
+    findings_add_batches(&result->found, classes_count(&work->input->batches));
     result->found.results.user = result;
     result->found.results.take_slip = take_slip;
     return job_open_folder(work, error);
@@ -133,7 +134,7 @@ bool outcome_publish_clusters(outcome *result, corregen_model **model, const his
         return false;
     json_auto_t *summary = summarize_clusters(work, found, &info, error);
     job_start_writing(work);
-    if (!summary || !write_clusters(work->folder, work->input, found, error))
+    if (!summary || !write_clusters(work->folder, work->input, found, &info, error))
         return false;
     if (past && (!write_model(work->folder, *model, error) ||
                  !write_levels(work->folder, work->input, found, &info, error) ||

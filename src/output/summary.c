@@ -55,6 +55,10 @@ static void add_clusters(json_t *summary, const findings *found, const corregen_
     json_object_set_new(summary, "clusters_supported", json_boolean(!model->unsupported));
     json_object_set_new(summary, "cluster_candidates", candidates);
     json_object_set_new(summary, "unclustered_rows", json_integer(findings_unclustered(found)));
+    int64_t unfamiliar = 0;
+    for (int64_t row = 0; row < found->rows; row++)
+        unfamiliar += found->results.unfamiliar[row];
+    json_object_set_new(summary, "unfamiliar_rows", json_integer(unfamiliar));
     json_object_set_new(summary, "embedding_columns", json_integer(model->embedding_columns));
     json_object_set_new(summary, "view_weights",
                         numbers_json(model->view_weights, model->views, 12));
@@ -111,11 +115,39 @@ static void add_pairs(json_t *summary, const findings *found)
     json_object_set_new(summary, "slips", slips_json(found->slips));
 }
 
+/* `clusters` is 0 after an audit. */
+static void add_batches(json_t *summary, const classes *batches, const findings *found,
+                        int32_t clusters)
+{
+    const corregen_results *results = &found->results;
+    const int32_t count = classes_count(batches);
+    g_autofree int64_t *rows = count > 0 ? count_groups(batches->of_row, found->rows, count) : NULL;
+    g_autofree int64_t *sizes = g_new0(int64_t, (size_t)count * (size_t)clusters);
+    for (int64_t row = 0; sizes && row < found->rows; row++)
+        if (batches->of_row[row] >= 0 && results->cluster[row] >= 0)
+            sizes[batches->of_row[row] * clusters + results->cluster[row]]++;
+    for (int64_t b = 0; b < count; b++) {
+        json_t *batch = json_pack(
+            "{s:o, s:I, s:s, s:o}", "name", text_json(classes_names(batches)[b]), "rows",
+            (json_int_t)rows[b], "state", corregen_batch_state_name(results->batch_state[b]),
+            "mismatch_rate",
+            numbers_json(results->batch_mismatch_rate + b * found->views, found->views, 6));
+        for (int32_t view = 0; view < found->views; view++)
+            append(batch, "mismatch_interval",
+                   numbers_json(results->batch_mismatch_interval + 2 * (b * found->views + view), 2,
+                                6));
+        if (sizes)
+            json_object_set_new(batch, "cluster_sizes",
+                                counts_json(sizes + b * clusters, clusters));
+        append(summary, "batches", batch);
+    }
+}
+
 static bool add_scores(json_t *summary, job *work, const findings *found, GError **error)
 {
     corregen_scores scores;
     int64_t rows = 0;
-    if (!findings_score(found, work->input->labels, &scores, &rows, error))
+    if (!findings_score(found, work->input->labels.of_row, &scores, &rows, error))
         return false;
     if (rows == 0) {
         console_warn(&work->out,
@@ -145,6 +177,7 @@ json_t *summarize_audit(const job *work, const findings *found, const corregen_s
     json_t *summary = job_json(work);
     add_gaps(summary, work->input);
     add_pairs(summary, found);
+    add_batches(summary, &work->input->batches, found, 0);
     json_object_set_new(summary, "settings", audit_settings_json(settings));
     return summary;
 }
@@ -182,7 +215,8 @@ json_t *summarize_clusters(job *work, const findings *found, const corregen_mode
                             json_pack("{s:o, s:o}", "model", text_json(work->args->like),
                                       "agreement", number_json(found->like_agreement, 6)));
     add_pairs(summary, found);
-    if (work->input->labels && !add_scores(summary, work, found, error))
+    add_batches(summary, &work->input->batches, found, model->clusters);
+    if (work->input->labels.of_row && !add_scores(summary, work, found, error))
         return NULL;
     json_object_set_new(summary, "settings", settings_json(model->settings));
     return json_incref(summary);

@@ -58,16 +58,24 @@ void write_number_cell(FILE *stream, double value)
 }
 
 bool write_clusters(output_folder *folder, const dataset *input, const findings *found,
-                    GError **error)
+                    const corregen_model_info *model, GError **error)
 {
     FILE *stream = folder_begin(folder, CLUSTERS_FILE, error);
     if (!stream)
         return false;
-    fputs("id,cluster,confidence\n", stream);
+    const int32_t *label = found->results.label;
+    fprintf(stream, "id,cluster,confidence,unfamiliar%s\n",
+            label ? ",label,label_probability" : "");
     for (int64_t row = 0; row < found->rows && !ferror(stream); row++) {
         write_id(stream, input, row);
         write_index_cell(stream, found->results.cluster[row]);
         write_number_cell(stream, found->results.confidence[row]);
+        write_index_cell(stream, found->results.unfamiliar[row]);
+        if (label) {
+            fputc(',', stream);
+            write_name(stream, label[row] < 0 ? "" : model->label_names[label[row]]);
+            write_number_cell(stream, found->results.label_probability[row]);
+        }
         fputc('\n', stream);
     }
     return folder_end(folder, error);

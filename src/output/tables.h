@@ -8,7 +8,7 @@
 bool write_levels(output_folder *folder, const dataset *input, const findings *found,
                   const corregen_model_info *model, GError **error);
 bool write_clusters(output_folder *folder, const dataset *input, const findings *found,
-                    GError **error);
+                    const corregen_model_info *model, GError **error);
 /* The partners are rows of `others`. */
 bool write_pairs(output_folder *folder, const dataset *input, const dataset *others,
                  const findings *found, GError **error);

@@ -43,7 +43,7 @@ static json_t *confusion_json(const report_sources *sources, const int32_t *line
     g_autofree int32_t *column_of = number_largest(cluster, input->rows, sources->clusters);
     g_autofree int64_t *counts = g_new0(int64_t, (size_t)MOST_CLASSES * MOST_CLASSES);
     for (int64_t row = 0; row < input->rows; row++) {
-        int64_t line = number_of(line_of, input->labels[row]);
+        int64_t line = number_of(line_of, input->labels.of_row[row]);
         int64_t column = number_of(column_of, cluster[row]);
         if (line >= 0 && column >= 0)
             counts[line * MOST_CLASSES + column]++;
@@ -63,17 +63,17 @@ static json_t *confusion_json(const report_sources *sources, const int32_t *line
 json_t *labels_json(const report_sources *sources, const selection *chosen)
 {
     const dataset *input = sources->input;
-    int32_t classes = (int32_t)input->class_names->len;
-    g_autofree int32_t *numbers = number_largest(input->labels, input->rows, classes);
+    int32_t class_count = (int32_t)input->labels.names->len;
+    g_autofree int32_t *numbers = number_largest(input->labels.of_row, input->rows, class_count);
     json_t *names = json_array();
-    for (int32_t c = 0; c < classes; c++)
+    for (int32_t c = 0; c < class_count; c++)
         if (numbers[c] != RARE)
-            json_array_append_new(names, short_name_json(input->class_names->pdata[c]));
+            json_array_append_new(names, short_name_json(input->labels.names->pdata[c]));
     json_t *of_sample = json_array();
     for (int64_t i = 0; i < chosen->count; i++)
-        json_array_append_new(of_sample,
-                              json_integer(number_of(numbers, input->labels[chosen->rows[i]])));
-    return json_pack("{s:i, s:o, s:o, s:o}", "classes", classes, "names", names, "of_sample",
+        json_array_append_new(
+            of_sample, json_integer(number_of(numbers, input->labels.of_row[chosen->rows[i]])));
+    return json_pack("{s:i, s:o, s:o, s:o}", "classes", class_count, "names", names, "of_sample",
                      of_sample, "confusion",
                      confusion_json(sources, numbers, json_array_size(names)));
 }

@@ -36,7 +36,7 @@ json_t *report_gather(const report_sources *sources, GError **error)
     json_t *figures = json_pack("{s:o, s:o, s:o, s:o}", "samples", samples_json(sources, &chosen),
                                 "histograms", histograms_json(sources->found), "map", map,
                                 "markers", markers_json(sources, &chosen));
-    if (sources->clusters > 0 && sources->input->labels)
+    if (sources->clusters > 0 && sources->input->labels.of_row)
         json_object_set_new(figures, "labels", labels_json(sources, &chosen));
     if (sources->past)
         json_object_set_new(figures, "training", training_json(sources->past, sources->found));

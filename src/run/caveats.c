@@ -9,7 +9,10 @@ bool warn_of_caveats(job *work, const corregen_settings *settings, const correge
         dataset_count_gaps(input, settings, warnings, error) &&
         (!results || library_ok(corregen_review_results(input->tables, input->view_count, model,
                                                         results, WARNINGS_INTO(warnings)),
-                                error));
+                                error)) &&
+        (!results ||
+         library_ok(corregen_review_batches(work->data, model, results, WARNINGS_INTO(warnings)),
+                    error));
     console_warn_all(&work->out, warnings);
     return done;
 }

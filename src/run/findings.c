@@ -35,8 +35,23 @@ void findings_init(findings *found, int64_t rows, int32_t views)
     };
 }
 
+void findings_add_batches(findings *found, int32_t batches)
+{
+    const size_t cells = (size_t)batches * (size_t)found->views;
+    found->results.batch_state = g_new0(int32_t, batches);
+    found->results.batch_mismatch_rate = g_new0(double, cells);
+    found->results.batch_mismatch_interval = g_new0(double, 2 * cells);
+}
+
+void findings_add_labels(findings *found)
+{
+    found->results.label = g_new(int32_t, found->rows);
+    found->results.label_probability = g_new(float, found->rows);
+}
+
 void findings_add_clusters(findings *found)
 {
+    found->results.unfamiliar = g_new(uint8_t, found->rows);
     found->results.cluster = g_new(int32_t, found->rows);
     found->results.confidence = g_new(float, found->rows);
     found->results.levels = g_new(int32_t, found->rows * CORREGEN_MAX_LEVELS);
@@ -48,6 +63,12 @@ void findings_clear(findings *found)
     g_free(results->cluster);
     g_free(results->confidence);
     g_free(results->levels);
+    g_free(results->unfamiliar);
+    g_free(results->label);
+    g_free(results->label_probability);
+    g_free(results->batch_state);
+    g_free(results->batch_mismatch_rate);
+    g_free(results->batch_mismatch_interval);
     g_free(results->match_probability);
     g_free(results->best_partner);
     g_free(results->unalignable);
@@ -150,16 +171,16 @@ int64_t findings_unclustered(const findings *found)
 bool findings_score(const findings *found, const int32_t *labels, corregen_scores *scores,
                     int64_t *scored, GError **error)
 {
-    g_autofree int32_t *classes = g_new(int32_t, found->rows);
+    g_autofree int32_t *known = g_new(int32_t, found->rows);
     g_autofree int32_t *clusters = g_new(int32_t, found->rows);
     int64_t count = 0;
     for (int64_t row = 0; row < found->rows; row++)
-        if (labels[row] != DATASET_NO_LABEL && found->results.cluster[row] >= 0) {
-            classes[count] = labels[row];
+        if (labels[row] != NO_CLASS && found->results.cluster[row] >= 0) {
+            known[count] = labels[row];
             clusters[count++] = found->results.cluster[row];
         }
     *scored = count;
     *scores = (corregen_scores){.size = sizeof *scores};
     return count == 0 ||
-           library_ok(corregen_score_clusters(classes, clusters, count, NULL, scores), error);
+           library_ok(corregen_score_clusters(known, clusters, count, NULL, scores), error);
 }

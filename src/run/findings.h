@@ -22,9 +22,11 @@ typedef struct findings {
     double like_agreement;    /* with --like, the share of rows that have the earlier number */
 } findings;
 
-/* The buffers for the results about pairs, and then those about clusters. */
+/* The buffers for the results about pairs, and then those about batches, clusters and labels. */
 void findings_init(findings *found, int64_t rows, int32_t views);
+void findings_add_batches(findings *found, int32_t batches);
 void findings_add_clusters(findings *found);
+void findings_add_labels(findings *found);
 void findings_clear(findings *found);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(findings, findings_clear)
 

@@ -36,9 +36,8 @@ static bool check_input(const job *work, GError **error)
     if (*weights && g_strv_length(weights) != (guint)input->view_count)
         return FAIL_USAGE(error, "--view-weights needs a weight for each of the %d views",
                           input->view_count);
-    if (input->labels && input->class_names->len > CORREGEN_MAX_CLUSTERS)
-        return FAIL(error, "the labels name %u classes, and at most %d can be scored",
-                    input->class_names->len, CORREGEN_MAX_CLUSTERS);
+    if (work->args->keep_labels && !input->labels.of_row)
+        return FAIL_USAGE(error, "--keep-labels needs labels; give --labels or --label-column");
     return true;
 }
 
@@ -47,10 +46,10 @@ bool job_read(job *work, char *const *views, const corregen_model *model, GError
     console_status(&work->out, "reading");
     work->input = dataset_load((const char *const *)views, &work->args->input,
                                corregen_model_names(model), error);
-    return work->input && check_input(work, error) &&
-           library_ok(corregen_data_create(work->input->matrices, work->input->view_count, NULL,
-                                           &work->data),
-                      error);
+    if (!work->input || !check_input(work, error))
+        return false;
+    work->data = dataset_open(work->input, error);
+    return work->data != NULL;
 }
 
 bool job_read_piles(job *work, GError **error)
@@ -75,9 +74,12 @@ bool job_open_folder(job *work, GError **error)
     for (char **file = args->files; *file; file++)
         if (!folder_spares(work->folder, *file, error))
             return false;
-    return (!args->input.labels || folder_spares(work->folder, args->input.labels, error)) &&
-           (!args->known || folder_spares(work->folder, args->known, error)) &&
-           results_check_folder(args->out, args->command, error);
+    const char *const others[] = {args->input.labels, args->input.batch, args->input.samples,
+                                  args->known};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        if (others[i] && !folder_spares(work->folder, others[i], error))
+            return false;
+    return results_check_folder(args->out, args->command, error);
 }
 
 static corregen_status show_or_stop(void *bar, const char *stage, double done)

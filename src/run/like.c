@@ -7,9 +7,14 @@ static bool predict_with(const corregen_model *model, const job *work, int32_t *
         dataset_borrow_views(work->input, corregen_model_names(model), error);
     g_autoptr(corregen_data) data = NULL;
     corregen_results results = {.size = sizeof results, .cluster = cluster};
+    const classes *batches = &work->input->batches;
     return input &&
            library_ok(corregen_data_create(input->matrices, input->view_count, NULL, &data),
                       error) &&
+           (!batches->of_row ||
+            library_ok(corregen_data_set_batches(data, batches->of_row, classes_names(batches),
+                                                 classes_count(batches)),
+                       error)) &&
            library_ok(corregen_model_predict(model, data, work->asked.settings, &results), error);
 }
 

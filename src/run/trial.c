@@ -31,8 +31,7 @@ static corregen_status score_partners(const findings *found, int32_t view, const
     bool any = false;
     for (int64_t row = 0; row < found->rows; row++) {
         int64_t partner = findings_pair(found, row, view).best_partner;
-        bool known = partner >= 0 && labels[row] != DATASET_NO_LABEL &&
-                     labels[origin[partner]] != DATASET_NO_LABEL;
+        bool known = partner >= 0 && labels[row] != NO_CLASS && labels[origin[partner]] != NO_CLASS;
         partners[row] = known ? origin[partner] : -1;
         any |= known;
     }
@@ -96,7 +95,7 @@ bool trial_run(trial *run, job *work, GError **error)
         !library_ok(train_and_cluster(trainer, &noisy, &work->asked, &found.results), error))
         return false;
     run->measures[MEASURE_SECONDS] = seconds_since(started);
-    if (!score(run->measures, &found, work->input->labels, &noisy, error))
+    if (!score(run->measures, &found, work->input->labels.of_row, &noisy, error))
         return false;
     if (memchr(found.results.mismatch_rate_reliable, 0, (size_t)found.views))
         console_warn(&work->out,

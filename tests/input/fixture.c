@@ -104,11 +104,11 @@ static void append_sample(GString *text, const dataset *data, int64_t row)
         for (int64_t column = 0; !is_absent && column < matrix->columns; column++)
             g_string_append_printf(text, " %.12g", value_at(matrix, row, column));
     }
-    if (data->labels)
+    if (data->labels.of_row)
         g_string_append_printf(text, " = %s",
-                               data->labels[row] == DATASET_NO_LABEL
+                               data->labels.of_row[row] == NO_CLASS
                                    ? "-"
-                                   : (char *)data->class_names->pdata[data->labels[row]]);
+                                   : (char *)data->labels.names->pdata[data->labels.of_row[row]]);
 }
 
 void assert_samples(const dataset *data, const char *expected)

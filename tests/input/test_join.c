@@ -239,7 +239,7 @@ START_TEST(test_numbered_classes_rise)
     write_text("a", VIEW);
     write_text("b", "1000000000\n-5\n7\n");
     g_autoptr(dataset) data = load("a --labels b", NULL);
-    ck_assert_mem_eq(data->labels, ((int32_t[]){2, 0, 1}), 3 * sizeof(int32_t));
+    ck_assert_mem_eq(data->labels.of_row, ((int32_t[]){2, 0, 1}), 3 * sizeof(int32_t));
     ck_assert_ptr_null(data->ids);
 }
 END_TEST

@@ -307,7 +307,8 @@ START_TEST(test_saved_by_other_programs)
     ck_assert_str_eq(strchr(data->views[0].name, ':') + 1, saved[_i].first_view);
     ck_assert_double_eq_tol(*(const double *)data->matrices[0]->values, saved[_i].first_number,
                             1e-6);
-    ck_assert_pstr_eq(data->labels ? data->class_names->pdata[data->labels[0]] : NULL,
+    ck_assert_pstr_eq(data->labels.of_row ? data->labels.names->pdata[data->labels.of_row[0]]
+                                          : NULL,
                       saved[_i].first_class);
     ck_assert_uint_eq(data->warnings->len, saved[_i].warning != NULL);
     ck_assert(!saved[_i].warning || strstr(data->warnings->pdata[0], saved[_i].warning));

@@ -66,7 +66,7 @@ static void make_findings(findings *found, const dataset *input, int32_t cluster
         bool moved = row % 100 < 20;
         bool right = row % 100 >= 25;
         float sureness = 1 - (float)(row % 199 + 1) / 1000;
-        results->cluster[row] = input->labels[row];
+        results->cluster[row] = input->labels.of_row[row];
         results->confidence[row] = sureness;
         results->at_fault[row] = -1;
         results->finding[at] = right   ? CORREGEN_PAIR_RIGHT

@@ -1,7 +1,6 @@
 /* From the posterior and its verdicts to the host's results. */
 #include "audit/findings/results.h"
 
-#include "audit/findings/verdicts.h"
 #include "core/error.h"
 #include "core/numbers.h"
 
@@ -36,7 +35,7 @@ bool cg_wants_audit(const corregen_results *r)
            r->mismatch_rate_reliable || r->partner || r->partner_probability || r->finding ||
            r->at_fault || r->mismatch_interval || r->cause || r->related || r->change_group ||
            r->runner_up || r->runner_up_probability || r->link || r->similar_swap_recall ||
-           r->take_slip || r->link_verified;
+           r->take_slip || r->link_verified || r->batch_mismatch_rate || r->batch_mismatch_interval;
 }
 
 /* ---- Rows ---- */
@@ -102,33 +101,8 @@ static void write_unjudged(const corregen_results *r, const corregen_data *data,
 
 /* ---- Views ---- */
 
-static void write_rate(const corregen_results *r, int view, cg_rate rate, bool reliable)
+static void write_link(const corregen_results *r, const cg_match *m)
 {
-    CG_PUT(r->mismatch_rate, view, rate.value);
-    CG_PUT(r->mismatch_rate_reliable, view, reliable);
-    for (int end = 0; end < 2; end++)
-        CG_PUT(r->mismatch_interval, 2 * view + end, rate.interval[end]);
-}
-
-/* The matching can expose wrong pairs that their own scores did not. */
-static void write_summary(const corregen_results *r, const cg_match *m, const cg_verdict *verdicts)
-{
-    double pairs = 0;
-    double exposed = 0;
-    for (int64_t row = 0; row < m->data->rows; row++) {
-        pairs += cg_has_pair(m, row);
-        exposed +=
-            cg_has_pair(m, row) && cg_is_accused(&verdicts[row]) ? 1 - m->pairs[row].given : 0;
-    }
-    const double slipped = cg_slipped_share(m);
-    cg_rate rate = {fmax(exposed / fmax(1, pairs), slipped + (1 - slipped) * m->rate.value),
-                    {0, 1}};
-    for (int end = 0; m->listed_pairs > 0 && end < 2; end++)
-        rate.interval[end] = slipped + (1 - slipped) * m->rate.interval[end];
-    rate.interval[1] = fmax(rate.interval[1], rate.value);
-    write_rate(r, m->views[1], rate,
-               m->listed_pairs >= CG_ENOUGH_PAIRS &&
-                   rate.interval[1] - rate.interval[0] <= CG_WIDEST_RELIABLE_INTERVAL);
     const double recall = cg_similar_swap_recall(&m->shares);
     CG_PUT(r->similar_swap_recall, m->views[1], recall);
     CG_PUT(r->link, m->views[1],
@@ -186,7 +160,8 @@ static corregen_status write_all(const cg_audit *audit, const cg_pairing *pairin
         if (view == 0 || !m->pairs) {
             const bool audited = view > 0 && audit->links[view].state != CG_UNAUDITED;
             write_unjudged(r, data, view, audited);
-            write_rate(r, view, (cg_rate){audited ? CG_UNJUDGED : 0, {0, view > 0}}, view == 0);
+            cg_write_one_rate(r, data, view, (cg_rate){audited ? CG_UNJUDGED : 0, {0, view > 0}},
+                              view == 0);
             CG_PUT(r->similar_swap_recall, view, view == 0);
             CG_PUT(r->link, view, view == 0 ? CORREGEN_LINK_ROWS : CORREGEN_LINK_NONE);
             continue;
@@ -196,7 +171,8 @@ static corregen_status write_all(const cg_audit *audit, const cg_pairing *pairin
             cg_write_entry(r, data, row, view, entry_of(m, &verdicts[row], row));
             accused[row] |= (cg_presence)(cg_is_accused(&verdicts[row]) << view);
         }
-        write_summary(r, m, verdicts);
+        CG_TRY(cg_write_rates(r, m, verdicts, scratch));
+        write_link(r, m);
         if (r->unalignable)
             cg_write_unalignable(m, r->unalignable);
         if (r->take_slip)

@@ -2,7 +2,7 @@
 #ifndef CG_AUDIT_FINDINGS_RESULTS_H
 #define CG_AUDIT_FINDINGS_RESULTS_H
 
-#include "audit/audit.h"
+#include "audit/findings/verdicts.h"
 
 #define CG_PUT(array, at, value)                                                                   \
     do {                                                                                           \
@@ -26,5 +26,11 @@ typedef struct cg_entry {
 
 void cg_write_entry(const corregen_results *results, const corregen_data *data, int64_t row,
                     int view, cg_entry entry);
+
+/* rates.c: of a link, and one that holds for every batch. */
+corregen_status cg_write_rates(const corregen_results *results, const cg_match *match,
+                               const cg_verdict *verdicts, cg_arena *scratch);
+void cg_write_one_rate(const corregen_results *results, const corregen_data *data, int view,
+                       cg_rate rate, bool reliable);
 
 #endif

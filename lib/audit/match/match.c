@@ -42,6 +42,7 @@ static void estimate_shares(cg_match *m)
     }
     m->shares = m->calibration->shares;
     m->rate = cg_estimate_shares(&ranks, true, &m->shares);
+    m->scale = m->calibration->scale;
     m->listed_pairs = ranks.pairs;
     /* The few listed pairs that a self-taught scorer likes are chance, and say nothing of it. */
     if (m->calibration->self_taught && m->shares.suspect > 0.5) {

@@ -67,7 +67,8 @@ typedef struct cg_match {
     cg_pair *pairs;         /* for each row; the first three fields are set */
     bool presumes_partners; /* for a round that only guesses: it takes no row for an orphan */
     cg_shares shares;
-    cg_rate rate; /* of the listed pairs */
+    cg_scale scale; /* the calibration's, which the findings outlive */
+    cg_rate rate;   /* of the listed pairs */
     double listed_pairs;
 } cg_match;
 

@@ -371,24 +371,36 @@ static cg_rate summarize(grid *g, bool few, cg_shares *s)
                       fmax(value, high + (1 - high) * mean_rank(s) / 2)}};
 }
 
-cg_rate cg_estimate_shares(const cg_ranks *ranks, bool known, cg_shares *shares)
+/* Only the share of suspects is free. */
+static cg_rate estimate_with_known_shape(const cg_ranks *ranks, cg_shares *shares)
 {
     const cg_shares earlier = *shares;
-    const bool few = known && ranks->pairs < CG_ENOUGH_PAIRS;
+    grid g = empty_grid(ranks, &earlier);
+    bin_suspects(&g, shares);
+    add_shape(&g, shares);
+    return summarize(&g, true, shares);
+}
+
+cg_rate cg_estimate_part(const cg_ranks *ranks, const cg_shares *whole)
+{
+    cg_shares part = *whole;
+    return estimate_with_known_shape(ranks, &part);
+}
+
+cg_rate cg_estimate_shares(const cg_ranks *ranks, bool known, cg_shares *shares)
+{
+    if (known && ranks->pairs < CG_ENOUGH_PAIRS)
+        return estimate_with_known_shape(ranks, shares);
+    const cg_shares earlier = *shares;
     grid g = empty_grid(ranks, known ? &earlier : NULL);
-    if (few) {
-        bin_suspects(&g, shares);
-        add_shape(&g, shares);
-        return summarize(&g, few, shares);
-    }
     add_shapes(&g, earlier, 0);
-    const cg_rate rate = summarize(&g, few, shares);
+    const cg_rate rate = summarize(&g, false, shares);
     /* Where similar rows look like right pairs, a share of them would only blur the rest. */
     if (cg_similar_swap_recall(shares) < CG_TELLING_RECALL)
         return rate;
     for (int k = 1; k < SIMILAR_SHARES; k++)
         add_shapes(&g, earlier, (double)k / (SIMILAR_SHARES - 1));
-    return summarize(&g, few, shares);
+    return summarize(&g, false, shares);
 }
 
 void cg_shares_fields(cg_archive *archive, cg_shares *s)

@@ -49,6 +49,9 @@ typedef struct cg_rate {
 /* If `known`, the shares arrive as those of the pairs that the scorer was fitted to. */
 cg_rate cg_estimate_shares(const cg_ranks *ranks, bool known, cg_shares *shares);
 
+/* Of some of the pairs whose shares have been estimated. */
+cg_rate cg_estimate_part(const cg_ranks *ranks, const cg_shares *whole);
+
 /* How much likelier a rank is for a confirmed pair than for a suspect one. `least_ratio` is what
  * else is known of the pair's likelihood ratio against strangers. */
 double cg_confirmation(const cg_shares *shares, double z, double least_ratio);

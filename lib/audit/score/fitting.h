@@ -3,10 +3,8 @@
 #define CG_AUDIT_SCORE_FITTING_H
 
 #include "audit/score/scorer.h"
+#include "cluster/local_means.h"
 #include "core/random.h"
-
-/* A stored mean has at least this many distinct rows, so that it gives none of them away. */
-#define CG_LEAST_AVERAGED 5
 
 /* Pairs in tables, fold after fold, and in random order within each. */
 typedef struct cg_training {
@@ -15,6 +13,7 @@ typedef struct cg_training {
     cg_features sides[2];
     int32_t *rows; /* 0 to count - 1 */
     uint8_t *folds;
+    int32_t *next; /* a pair's first stranger, in a ring through those of its fold and its batch */
     float *weights;
     bool *mended; /* chosen by their own score, so not a fair test of it */
 } cg_training;
@@ -55,18 +54,6 @@ float cg_correlation_of(const cg_cca_task *task, int64_t variate);
 corregen_status cg_fit_mixture(cg_fold_model *model, const cg_device *device,
                                const cg_points *variates, const float *weights,
                                const float *correlations, cg_arena *arena);
-
-/* local_means.c: the means of up to `*count` neighbourhoods, whose number it leaves there. A row
- * has one part, or two of which the first has `first_width` columns, and the rows of a
- * neighbourhood differ in each. The rows are in random order. */
-corregen_status cg_find_local_means(const cg_device *device, const cg_points *rows,
-                                    int64_t first_width, const cg_arena *memory, float *means,
-                                    int64_t *count);
-
-/* Adds a row to fewer than CG_LEAST_AVERAGED others if it differs from them in each part, and
- * returns their new number. */
-int cg_add_if_distinct(const float **chosen, int count, const float *row, int64_t first_width,
-                       int64_t width);
 
 /* fitting.c */
 corregen_status cg_fit_scorer(cg_scorer *scorer, const cg_device *device,

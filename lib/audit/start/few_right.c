@@ -110,10 +110,11 @@ static corregen_status fit_without(search *s, int fold)
         CG_TRY(find_variates(s));
         measure_correlations(s, step == 0);
     }
-    for (int64_t i = 0; i < size; i++) {
-        s->scores[first + i] = score_of(s, first + i, first + i);
-        for (int64_t k = 1; k <= STRANGERS && k < size; k++)
-            s->strangers[s->stranger_count++] = score_of(s, first + i, first + (i + k) % size);
+    for (int64_t i = first; i < first + size; i++) {
+        s->scores[i] = score_of(s, i, i);
+        for (int64_t k = 0, other = t->next[i]; k < STRANGERS && other != i;
+             k++, other = t->next[other])
+            s->strangers[s->stranger_count++] = score_of(s, i, other);
     }
     return cg_progress(s->device, 0, 1);
 }

@@ -7,11 +7,15 @@
 /* Start from zeros. Strings are as typed, or NULL; loading checks them. */
 typedef struct input_options {
     char *views;
+    char *lacks; /* of predict alone */
     char *labels;
+    char *batch;
+    char *samples;
     gboolean header;
     gboolean no_header;
     char *id_column;
     char *label_column;
+    char *batch_column;
     char *drop_columns;
     gboolean transpose;
     gboolean no_transpose;

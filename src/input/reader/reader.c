@@ -1,5 +1,7 @@
 #include "input/reader/reader.h"
 
+#include "input/table/names.h"
+
 void reader_init(reader *self, const input_options *options)
 {
     *self = (reader){
@@ -68,6 +70,19 @@ void reader_offer(reader *self, const char *option, char *const *names)
     g_autofree char *list = g_strjoinv(", ", (char **)names);
     if (*list && g_strcmp0(earlier, list) != 0)
         g_hash_table_insert(self->offers, (void *)option, g_strjoin(", ", list, earlier, NULL));
+}
+
+bool reader_seeks_column(const reader *self, const char *name)
+{
+    return self->wants_labels && !self->wants_notes &&
+           (self->wants_batches ? name_suggests_batches : name_suggests_labels)(name);
+}
+
+bool reader_ask_for_column(const reader *self, const char *columns, GError **error)
+{
+    return FAIL(error, "name the column of %s%s%.400s",
+                self->wants_batches ? "batches with --batch-column" : "classes with --label-column",
+                columns ? "; obs has " : "", columns ? columns : "");
 }
 
 bool reader_skips_ids(const reader *self)

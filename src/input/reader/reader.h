@@ -14,7 +14,9 @@ typedef struct reader {
     GHashTable *offers;  /* for an option, the names that it could take, as one line */
 
     const char *path;
-    bool wants_labels;    /* this is the file of --labels */
+    bool wants_labels;    /* this file holds no view */
+    bool wants_batches;   /* and its labels are batches */
+    bool wants_notes;     /* or it is that of --samples */
     bool labels_are_wide; /* --label-column picked a column of that file, which is no view */
     int64_t label_count;  /* the rows of that file, or 0 */
 } reader;
@@ -35,6 +37,12 @@ bool reader_has_found(const reader *self, const char *option, const char *value)
 
 /* Notes the names that a file has for an option, for the message about one that no file has. */
 void reader_offer(reader *self, const char *option, char *const *names);
+
+/* Whether a column of this name is what a file without views is read for. */
+bool reader_seeks_column(const reader *self, const char *name);
+
+/* Refuses a file without views in which that column was not found. `columns` may be NULL. */
+bool reader_ask_for_column(const reader *self, const char *columns, GError **error);
 
 /* Whether the views' files, and not that of --labels, should go without ids. */
 bool reader_skips_ids(const reader *self);

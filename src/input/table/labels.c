@@ -35,6 +35,11 @@ void table_set_numeric_label(table *self, int64_t row, double value)
     table_set_element_label(self, row, FLOAT64_ELEMENTS, &value, 0);
 }
 
+void table_take_labels_as_batches(table *self)
+{
+    self->batches = g_steal_pointer(&self->labels);
+}
+
 bool check_label_shape(int64_t rows, int64_t columns, GError **error)
 {
     return rows == 1 || columns == 1 ||

@@ -12,6 +12,9 @@ void table_set_numeric_label(table *self, int64_t row, double value);
 void table_set_element_label(table *self, int64_t row, element_type type, const void *elements,
                              size_t index);
 
+/* What was read as labels names the batches. */
+void table_take_labels_as_batches(table *self);
+
 bool check_label_shape(int64_t rows, int64_t columns, GError **error);
 
 /* Turns a table of one row or one column of numbers into labels alone. */

@@ -26,6 +26,11 @@ bool name_suggests_labels(const char *name)
                                "ground_truth y_true");
 }
 
+bool name_suggests_batches(const char *name)
+{
+    return name_is_among(name, "batch batches batch_id donor site");
+}
+
 bool name_means_ids(const char *name)
 {
     return corregen_find_id_column((const char *[]){"", name}, 2, true) == 1;
@@ -34,11 +39,6 @@ bool name_means_ids(const char *name)
 bool name_suggests_ids(const char *name)
 {
     return corregen_find_id_column((const char *[]){"", name}, 2, false) == 1;
-}
-
-bool name_means_remarks(const char *name)
-{
-    return name_is_among(name, "note notes remark remarks comment comments description");
 }
 
 bool name_means_row_numbers(const char *name)

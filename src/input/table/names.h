@@ -11,12 +11,11 @@ bool name_is_among(const char *name, const char *words);
 /* Also after a dot, as in a struct's field. */
 bool name_suggests_labels(const char *name);
 
+bool name_suggests_batches(const char *name);
+
 /* "id" and the like; and those with "name" and the like, which say less. */
 bool name_means_ids(const char *name);
 bool name_suggests_ids(const char *name);
-
-/* "notes", "comment" and the like. */
-bool name_means_remarks(const char *name);
 
 /* What pandas and R call the row numbers that they add. */
 bool name_means_row_numbers(const char *name);

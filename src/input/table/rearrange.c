@@ -9,7 +9,7 @@
 typedef struct selection {
     const int64_t *row_places; /* -1 for a row that is absent */
     int64_t rows;
-    const int64_t *column_places;
+    const int64_t *column_places; /* -1 for one that is missing */
     int64_t columns;
 } selection;
 
@@ -29,8 +29,9 @@ static bool copy_dense(table *target, corregen_matrix source, selection wanted, 
         row_span span = span_of(&source, from);
         for (int64_t i = 0; i < wanted.columns; i++)
             set_value(source.type, values, row * wanted.columns + i,
-                      from < 0 ? NAN
-                               : span_value(&source, span, place_of(wanted.column_places, i)));
+                      from < 0 || place_of(wanted.column_places, i) < 0
+                          ? NAN
+                          : span_value(&source, span, place_of(wanted.column_places, i)));
     }
     corregen_matrix *matrix = &target->matrix;
     table_release(target, matrix->values);
@@ -42,10 +43,19 @@ static bool copy_dense(table *target, corregen_matrix source, selection wanted, 
     return true;
 }
 
+static void add_entry(sparse_array *copy, int32_t column, double value)
+{
+    if (copy->starts) {
+        copy->indices[copy->count] = column;
+        set_value(copy->type, copy->values, copy->count, value);
+    }
+    copy->count++;
+}
+
 /* Counts the wanted entries, and copies them too once `copy` has its arrays. `new_places` has each
  * column's new place plus one, or 0 where it is left out. */
 static void walk_entries(const corregen_matrix *source, selection wanted, const int32_t *new_places,
-                         sparse_array *copy)
+                         const GArray *missing, sparse_array *copy)
 {
     copy->count = 0;
     for (int64_t row = 0; row < wanted.rows; row++) {
@@ -53,12 +63,11 @@ static void walk_entries(const corregen_matrix *source, selection wanted, const 
         row_span span = from < 0 ? (row_span){0} : span_of(source, from);
         for (int64_t i = 0; i < span.count; i++) {
             int32_t column = new_places[span_column(source, span, i)] - 1;
-            if (column >= 0 && copy->starts) {
-                copy->indices[copy->count] = column;
-                set_value(copy->type, copy->values, copy->count, span_value(source, span, i));
-            }
-            copy->count += column >= 0;
+            if (column >= 0)
+                add_entry(copy, column, span_value(source, span, i));
         }
+        for (guint i = 0; i < missing->len; i++)
+            add_entry(copy, g_array_index(missing, int32_t, i), NAN);
         if (copy->starts)
             copy->starts[row + 1] = copy->count;
     }
@@ -69,14 +78,18 @@ static bool copy_sparse(table *target, corregen_matrix source, selection wanted,
     g_autofree int32_t *new_places = allocate(source.columns, sizeof *new_places, error);
     if (!new_places)
         return false;
+    g_autoptr(GArray) missing = g_array_new(false, false, sizeof(int32_t));
     for (int32_t i = 0; i < wanted.columns; i++)
-        new_places[place_of(wanted.column_places, i)] = i + 1;
+        if (place_of(wanted.column_places, i) < 0)
+            g_array_append_val(missing, i);
+        else
+            new_places[place_of(wanted.column_places, i)] = i + 1;
     g_auto(sparse_array)
         copy = {.rows = wanted.rows, .columns = wanted.columns, .type = source.type};
-    walk_entries(&source, wanted, new_places, &copy);
+    walk_entries(&source, wanted, new_places, missing, &copy);
     if (!sparse_array_allocate(&copy, error))
         return false;
-    walk_entries(&source, wanted, new_places, &copy);
+    walk_entries(&source, wanted, new_places, missing, &copy);
     return table_take_sparse(target, &copy, error);
 }
 
@@ -100,6 +113,15 @@ bool table_gather_rows(table *self, int64_t rows, GError **error)
     return true;
 }
 
+bool table_set_absent(table *self, int64_t rows, int64_t columns, GError **error)
+{
+    self->matrix = (corregen_matrix){
+        sizeof self->matrix, CORREGEN_CSR, CORREGEN_FLOAT32, rows, columns, .values = NULL};
+    self->matrix.row_starts = table_allocate(self, rows + 1, sizeof(int64_t), error);
+    self->matrix.present = self->matrix.row_starts ? table_allocate(self, rows, 1, error) : NULL;
+    return self->matrix.present != NULL;
+}
+
 bool table_pick_columns(table *target, const table *source, const int64_t *places, int64_t count,
                         GError **error)
 {
@@ -111,7 +133,7 @@ bool table_pick_columns(table *target, const table *source, const int64_t *place
         return true;
     target->features = table_allocate(target, count, sizeof *target->features, error);
     for (int64_t i = 0; target->features && i < count; i++)
-        target->features[i] = table_keep_name(target, names[places[i]]);
+        target->features[i] = table_keep_name(target, places[i] < 0 ? "" : names[places[i]]);
     return target->features != NULL;
 }
 

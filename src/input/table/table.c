@@ -10,6 +10,7 @@ table *table_new(const char *name)
     self->matrix.size = sizeof self->matrix;
     self->memory = g_ptr_array_new_with_free_func(g_free);
     self->strings = g_string_chunk_new(1 << 15);
+    self->notes = g_array_new(false, false, sizeof(note));
     return self;
 }
 
@@ -19,6 +20,7 @@ void table_free(table *self)
     g_clear_error(&self->id_fault);
     g_string_free(self->reading, TRUE);
     g_ptr_array_unref(self->memory);
+    g_array_unref(self->notes);
     g_string_chunk_free(self->strings);
     g_free(self);
 }

@@ -1,10 +1,16 @@
-/* A view, a list of labels or both, as one file holds them, before the join. */
+/* A view, columns about the samples or both, as one file holds them, before the join. */
 #ifndef INPUT_TABLE_TABLE_H
 #define INPUT_TABLE_TABLE_H
 
 #include "input/table/buffer.h"
 
 #include <corregen.h>
+
+/* A column that is about the samples, and is no feature. */
+typedef struct note {
+    const char *name;
+    const char **cells; /* for each row of its table */
+} note;
 
 typedef struct table {
     const char *path; /* of its file, which `strings` holds */
@@ -22,8 +28,11 @@ typedef struct table {
 
     /* Each NULL, or with an entry for each row. */
     const char **ids;
-    const char **labels; /* an entry is NULL where a row has no label */
-    uint8_t *blank;      /* 1 for a row of separators alone, which the join keeps or drops */
+    const char **labels;  /* an entry is NULL where a row has no label */
+    const char **batches; /* likewise */
+    uint8_t *blank;       /* 1 for a row of separators alone, which the join keeps or drops */
+
+    GArray *notes;
 
     bool may_start_with_header; /* of labels, where only the row counts can tell */
 

@@ -32,7 +32,8 @@ static void check_dataset(const dataset *data)
             if (!data->matrices[v]->present || data->matrices[v]->present[row])
                 check_row(data->matrices[v], row);
         g_assert_true(!data->ids || g_utf8_validate(data->ids[row], -1, NULL));
-        g_assert_true(!data->labels || data->labels[row] < (int32_t)data->class_names->len);
+        g_assert_true(!data->labels.of_row ||
+                      data->labels.of_row[row] < (int32_t)data->labels.names->len);
     }
     for (int v = 0; v < data->view_count; v++)
         g_assert_true(data->matrices[v]->rows == data->rows);

@@ -46,28 +46,31 @@ static bool read_ids(const anndata *self, table *result, GError **error)
     return (ids && table_set_ids(result, ids, error)) || FAIL_WITHIN(error, "obs");
 }
 
-/* The one of --label-column, or, in the file of --labels, one with a name like "label". */
-static char *find_label_column(const anndata *self, handle obs)
+/* The one that the option names, or else one that a file without views is read for. */
+static char *find_column(const anndata *self, handle obs, bool of_batches)
 {
-    const char *asked = self->input->options->label_column;
+    reader *input = self->input;
+    const char *option = of_batches ? "--batch-column" : "--label-column";
+    const char *asked = of_batches ? input->options->batch_column : input->options->label_column;
+    const bool guesses = of_batches == input->wants_batches;
     g_auto(GStrv) names = element_names(obs);
-    reader_offer(self->input, "--label-column", names);
+    reader_offer(input, option, names);
     for (char **name = names; *name; name++)
-        if (asked ? g_str_equal(*name, asked)
-                  : self->input->wants_labels && name_suggests_labels(*name))
+        if (asked ? g_str_equal(*name, asked) : guesses && reader_seeks_column(input, *name)) {
+            reader_mark_found(input, option, *name);
             return g_strdup(*name);
+        }
     return NULL;
 }
 
-/* Sets `*found` if obs has the labels, which then get a table. */
-static bool add_labels(const anndata *self, bool *found, GError **error)
+/* Sets `*found` if obs has the labels or the batches, which then get a table. */
+static bool add_column(const anndata *self, bool of_batches, bool *found, GError **error)
 {
     g_auto(handle) obs = H5Oopen(self->group, "obs", H5P_DEFAULT);
-    g_autofree char *column = find_label_column(self, obs);
+    g_autofree char *column = find_column(self, obs, of_batches);
     if (!column)
         return true;
     *found = true;
-    reader_mark_found(self->input, "--label-column", column);
     g_auto(GStrv) texts = frame_read_texts(obs, column, error);
     if (!texts)
         return FAIL_WITHIN(error, "obs");
@@ -78,15 +81,54 @@ static bool add_labels(const anndata *self, bool *found, GError **error)
     for (int64_t row = 0; row < labels->matrix.rows; row++)
         if (!table_set_label(labels, row, texts[row], error))
             return FAIL_WITHIN(error, path);
+    if (of_batches)
+        table_take_labels_as_batches(labels);
     return (texts[0] || FAIL(error, "%s is empty", path)) && read_ids(self, labels, error);
 }
 
-static bool check_labels_found(const reader *input, bool found, GError **error)
+/* A column that cannot be read as text is left out. */
+static bool add_notes(const anndata *self, GError **error)
 {
-    const char *offers = g_hash_table_lookup(input->offers, "--label-column");
-    return found || !input->wants_labels ||
-           FAIL(error, "name the column of classes with --label-column; obs has %.400s",
-                offers ? offers : "none");
+    g_auto(handle) obs = frame_open(self->group, "obs", error);
+    g_auto(GStrv) index = obs < 0 ? NULL : frame_read_texts(obs, NULL, error);
+    if (!index)
+        return false;
+    table *notes = add_table(self, "obs");
+    const int64_t rows = notes->matrix.rows = g_strv_length(index);
+    g_autofree char *index_name = element_index_name(obs);
+    g_auto(GStrv) names = element_names(obs);
+    for (char **name = names; *name; name++) {
+        g_auto(GStrv) texts = frame_read_texts(obs, *name, NULL);
+        if (!texts || g_strv_length(texts) != rows || g_strcmp0(*name, index_name) == 0)
+            continue;
+        note added = {table_keep_name(notes, *name), table_adopt(notes, g_new(const char *, rows))};
+        for (int64_t row = 0; row < rows; row++)
+            added.cells[row] = table_keep_name(notes, texts[row]);
+        g_array_append_val(notes->notes, added);
+    }
+    return read_ids(self, notes, error);
+}
+
+typedef struct found_columns {
+    bool labels;
+    bool batches;
+} found_columns;
+
+/* Of those that are not in `earlier`. */
+static bool add_columns(const anndata *self, found_columns earlier, found_columns *found,
+                        GError **error)
+{
+    return (earlier.labels || self->input->wants_batches ||
+            add_column(self, false, &found->labels, error)) &&
+           (earlier.batches || add_column(self, true, &found->batches, error)) &&
+           (!self->input->wants_notes || self->modality || add_notes(self, error));
+}
+
+static bool check_found(const reader *input, found_columns found, GError **error)
+{
+    const char *offers = g_hash_table_lookup(input->offers, "--batch-column");
+    return (input->wants_batches ? found.batches : found.labels) || !input->wants_labels ||
+           input->wants_notes || reader_ask_for_column(input, offers ? offers : "none", error);
 }
 
 /* ---- Views ---------------------------------------------------------------------------------- */
@@ -223,9 +265,9 @@ static bool read_anndata(reader *input, input_file *file, GError **error)
 {
     g_auto(handle) root = open_root(file, error);
     anndata whole = {input, "AnnData", root, NULL};
-    bool found = false;
+    found_columns found = {0};
     return root >= 0 && (input->wants_labels || add_views(&whole, error)) &&
-           add_labels(&whole, &found, error) && check_labels_found(input, found, error);
+           add_columns(&whole, found, &found, error) && check_found(input, found, error);
 }
 
 const file_format anndata_format = {
@@ -250,13 +292,13 @@ static bool read_mudata(reader *input, input_file *file, GError **error)
     if (hdf5_attribute_numbers(root, "axis", &axis, 1) && axis == 1)
         return FAIL(error, "it has axis=1, so its modalities share their features and not their "
                            "cells, and are no views of the same samples");
-    bool are_shared = false;
-    if (root < 0 || !add_labels(&(anndata){input, "MuData", root, NULL}, &are_shared, error))
+    found_columns shared = {0};
+    if (root < 0 || !add_columns(&(anndata){input, "MuData", root, NULL}, shared, &shared, error))
         return false;
     g_auto(GStrv) names = hdf5_members(root, "mod", "mod-order");
     if (!names[0])
         return FAIL(error, "no data: it has no modalities");
-    bool found = are_shared;
+    found_columns found = shared;
     for (char **name = names; *name; name++) {
         g_autofree char *path = g_strconcat("mod/", *name, NULL);
         g_auto(handle) group = element_open(root, path, error);
@@ -264,10 +306,10 @@ static bool read_mudata(reader *input, input_file *file, GError **error)
             return false;
         anndata modality = {input, "MuData", group, *name};
         if ((!input->wants_labels && !add_views(&modality, error)) ||
-            (!are_shared && !add_labels(&modality, &found, error)))
+            !add_columns(&modality, shared, &found, error))
             return FAIL_WITHIN(error, path);
     }
-    return check_labels_found(input, found, error);
+    return check_found(input, found, error);
 }
 
 const file_format mudata_format = {

@@ -62,6 +62,8 @@ static void describe(sheet *self, int64_t title_lines)
         g_string_append(reading, ", no ids");
     if (self->label_column >= 0 && self->cells.width > 1)
         describe_role(self, "labels", self->label_column);
+    if (self->batch_column >= 0)
+        describe_role(self, "batches", self->batch_column);
     int64_t dropped = 0;
     for (int64_t i = 0; i < self->cells.width; i++)
         dropped += self->columns[i].role == ROLE_DROPPED;
@@ -103,7 +105,9 @@ static bool read_sheet(sheet *self, buffer *contents, GError **error)
     if (!decode(options, contents, error) || !split(self, contents, error) ||
         !grid_frame(&self->cells, !(is_view && options->no_header), &title_lines, error))
         return false;
-    bool transpose = is_view ? options->transpose : self->cells.rows == 1 && self->cells.width > 2;
+    bool transpose =
+        is_view ? options->transpose
+                : self->cells.rows == 1 && self->cells.width > 2 && !self->input->wants_notes;
     if ((transpose && !grid_transpose(&self->cells, error)) || !sheet_survey(self, error) ||
         !sheet_find_header(self, error) || !sheet_assign_roles(self, error))
         return false;

@@ -50,6 +50,7 @@ static bool is_named_by_options(const input_options *options, const char *cell)
     g_auto(GStrv) dropped = g_strsplit(options->drop_columns ? options->drop_columns : "", ",", -1);
     return g_strcmp0(cell, options->id_column) == 0 ||
            g_strcmp0(cell, options->label_column) == 0 ||
+           g_strcmp0(cell, options->batch_column) == 0 ||
            g_strv_contains((const char *const *)dropped, cell);
 }
 
@@ -61,7 +62,8 @@ static bool has_known_name(const sheet *self)
             continue;
         bool is_from_r =
             self->input->wants_labels && (g_str_equal(cell, "x") || g_str_equal(cell, "V1"));
-        if (name_suggests_ids(cell) || name_suggests_labels(cell) || is_from_r ||
+        if (name_suggests_ids(cell) || name_suggests_labels(cell) ||
+            reader_seeks_column(self->input, cell) || is_from_r ||
             is_named_by_options(self->input->options, cell))
             return true;
     }
@@ -97,6 +99,8 @@ static verdict judge(const sheet *self)
     bool is_view = !self->input->wants_labels;
     if (is_view && (options->header || options->no_header))
         return options->header ? HEADER : SAMPLE;
+    if (self->input->wants_notes)
+        return HEADER;
     top_row top = describe_top_row(self);
     int64_t numbers = top.kinds[CELL_WHOLE] + top.kinds[CELL_REAL];
     if (top.kinds[CELL_TEXT] > numbers)

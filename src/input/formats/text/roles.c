@@ -1,6 +1,7 @@
 /* Decides which of a table's columns hold ids, labels and features. */
 #include "input/formats/text/number.h"
 #include "input/formats/text/sheet.h"
+#include "input/formats/text/vector.h"
 #include "input/table/names.h"
 
 #include <inttypes.h>
@@ -126,10 +127,9 @@ static void set_role(sheet *self, int64_t index, column_role role)
 }
 
 /* A place applies to every view, but only some may have their classes there. */
-static int64_t find_asked_labels(const sheet *self)
+static int64_t find_asked(const sheet *self, const char *option, const char *asked)
 {
     reader *input = self->input;
-    const char *asked = input->options->label_column;
     int64_t index = find_by_name(self, asked);
     bool by_place = input->wants_labels ? self->cells.width > 1 : !input->labels_are_wide;
     if (index < 0 && by_place) {
@@ -138,8 +138,9 @@ static int64_t find_asked_labels(const sheet *self)
             index = -1;
     }
     if (index >= 0) {
-        reader_mark_found(input, "--label-column", asked);
-        input->labels_are_wide |= input->wants_labels && self->cells.width > 1;
+        reader_mark_found(input, option, asked);
+        input->labels_are_wide |=
+            input->wants_labels && !input->wants_batches && self->cells.width > 1;
     }
     return index;
 }
@@ -173,11 +174,22 @@ static void find_ids(sheet *self)
         first = next_feature(self, first);
     }
     /* The one column left in a file of labels holds the labels. */
-    bool needs_last = self->input->wants_labels && self->label_column < 0;
+    bool needs_last =
+        self->input->wants_labels && !self->input->wants_notes && self->label_column < 0;
     int64_t ids = first < 0 ? -1 : find_id_feature(self, first);
     if (needs_last && sheet_count_features(self) == 1 && find_named(self, name_means_ids) < 0)
         ids = -1;
     set_role(self, ids >= 0 ? ids : numbers, ROLE_ID);
+}
+
+static bool has_seen_ids(const reader *input)
+{
+    for (guint i = 0; i < input->tables->len; i++) {
+        const table *earlier = input->tables->pdata[i];
+        if (earlier->ids && table_is_view(earlier))
+            return true;
+    }
+    return false;
 }
 
 static bool assign_ids(sheet *self, GError **error)
@@ -185,6 +197,8 @@ static bool assign_ids(sheet *self, GError **error)
     const char *asked = self->input->options->id_column;
     bool is_view = !self->input->wants_labels;
     if (is_view && g_strcmp0(asked, "none") == 0)
+        return true;
+    if (self->input->wants_notes && !has_seen_ids(self->input))
         return true;
     int64_t index = !asked ? -1 : is_view ? find_column(self, asked) : find_by_name(self, asked);
     if (index < 0) {
@@ -262,29 +276,44 @@ static void give_vectors_their_views(sheet *self)
                 place);
 }
 
-/* Any text beside vectors is taken for their description. Elsewhere only its name can tell it from
- * classes or mistakes, which are refused. */
-static void drop_remarks(sheet *self)
+/* Numbers that were saved with a unit's sign, or cut short, are refused later. */
+static bool holds_no_number(const sheet *self, int64_t index)
 {
-    bool has_vectors = false;
+    const column *seen = &self->columns[index];
+    if (seen->kinds[CELL_WHOLE] + seen->kinds[CELL_REAL] > 0 || seen->vector_length > 0 ||
+        !sheet_holds_text(self, index))
+        return false;
+    int64_t row = 0;
+    while (row + 1 < self->cells.rows &&
+           cell_kind_of(grid_cell(&self->cells, row, index)) == CELL_MISSING)
+        row++;
+    const char *cell = grid_cell(&self->cells, row, index);
+    return cell_kind_of(cell) == CELL_TEXT && !is_dressed_number(cell) &&
+           !(*cell == '[' && vector_is_shortened(cell));
+}
+
+static void find_notes(sheet *self)
+{
+    int64_t first = -1;
+    int64_t count = 0;
     for (int64_t i = next_feature(self, 0); i >= 0; i = next_feature(self, i + 1))
-        has_vectors = has_vectors || self->columns[i].vector_length > 0;
-    for (int64_t i = next_feature(self, 0); self->has_header && i >= 0;
-         i = next_feature(self, i + 1)) {
-        const int64_t *kinds = self->columns[i].kinds;
-        bool is_remark =
-            name_means_remarks(sheet_name(self, i)) || (has_vectors && kinds[CELL_TEXT] > 0);
-        if (!is_remark || kinds[CELL_WHOLE] + kinds[CELL_REAL] > 0)
-            continue;
-        self->columns[i].role = ROLE_DROPPED;
-        g_autofree char *place = sheet_describe_column(self, i);
-        reader_warn(self->input, "%s holds no numbers and was left out", place);
-    }
+        if (holds_no_number(self, i)) {
+            self->columns[i].role = ROLE_NOTE;
+            first = count++ == 0 ? i : first;
+        }
+    if (count == 0)
+        return;
+    g_autofree char *place = sheet_describe_column(self, first);
+    reader_warn(
+        self->input,
+        "columns that hold no numbers, and so are no features but text for the report: %" PRId64
+        ", such as %s",
+        count, place);
 }
 
 static bool finish_view(sheet *self, GError **error)
 {
-    drop_remarks(self);
+    find_notes(self);
     if (sheet_count_features(self) == 0)
         return FAIL(error, "no data: no column of numbers is left besides ids, labels and dropped "
                            "columns");
@@ -304,7 +333,7 @@ static bool finish_labels(sheet *self, GError **error)
     if (self->label_column < 0 && sheet_count_features(self) == 1)
         set_role(self, next_feature(self, 0), ROLE_LABEL);
     if (self->label_column < 0)
-        return FAIL(error, "name the column of classes with --label-column");
+        return reader_ask_for_column(self->input, NULL, error);
     for (int64_t i = next_feature(self, 0); i >= 0; i = next_feature(self, i))
         self->columns[i].role = ROLE_DROPPED;
     const column *labels = &self->columns[self->label_column];
@@ -313,18 +342,56 @@ static bool finish_labels(sheet *self, GError **error)
     return true;
 }
 
+static bool finish_notes(sheet *self)
+{
+    for (int64_t i = next_feature(self, 0); i >= 0; i = next_feature(self, i))
+        self->columns[i].role = ROLE_NOTE;
+    return true;
+}
+
+static int64_t find_sought(const sheet *self)
+{
+    for (int64_t i = 0; self->has_header && i < self->cells.width; i++)
+        if (self->columns[i].role == ROLE_FEATURE &&
+            reader_seeks_column(self->input, sheet_name(self, i)))
+            return i;
+    return -1;
+}
+
+/* In the file of --batch, the batches are read as labels are. */
+static void assign_asked_columns(sheet *self)
+{
+    const reader *input = self->input;
+    const input_options *options = input->options;
+    if (options->label_column && !input->wants_batches)
+        set_role(self, find_asked(self, "--label-column", options->label_column), ROLE_LABEL);
+    if (!options->batch_column)
+        return;
+    int64_t index = find_by_name(self, options->batch_column);
+    if (!options->batch || input->wants_batches || index >= 0)
+        index = find_asked(self, "--batch-column", options->batch_column);
+    if (input->wants_batches)
+        set_role(self, index, ROLE_LABEL);
+    else if (index >= 0) {
+        self->batch_column = index;
+        self->columns[index].role = ROLE_NOTE;
+    }
+}
+
 bool sheet_assign_roles(sheet *self, GError **error)
 {
     const input_options *options = self->input->options;
     bool is_view = !self->input->wants_labels;
-    self->id_column = self->label_column = -1;
+    self->id_column = self->label_column = self->batch_column = -1;
     for (int64_t i = 0; i < self->cells.width; i++)
         self->columns[i].role = self->columns[i].is_empty ? ROLE_EMPTY : ROLE_FEATURE;
     if (is_view && options->drop_columns)
         drop_named_columns(self);
-    if (options->label_column)
-        set_role(self, find_asked_labels(self), ROLE_LABEL);
-    if (!is_view && self->label_column < 0)
-        set_role(self, find_named(self, name_suggests_labels), ROLE_LABEL);
-    return assign_ids(self, error) && (is_view ? finish_view : finish_labels)(self, error);
+    assign_asked_columns(self);
+    if (self->label_column < 0)
+        set_role(self, find_sought(self), ROLE_LABEL);
+    if (!assign_ids(self, error))
+        return false;
+    return self->input->wants_notes ? finish_notes(self)
+                                    : (is_view ? finish_view : finish_labels)(self, error);
 }

@@ -1,4 +1,4 @@
-/* Turns a sheet's rows into a table's ids and labels. */
+/* Turns a sheet's rows into a table's ids, labels and notes. */
 #include "input/formats/text/sheet.h"
 #include "input/table/labels.h"
 #include "input/table/names.h"
@@ -51,17 +51,42 @@ static bool fill_ids(sheet *self, GError **error)
     return true;
 }
 
-static bool fill_labels(sheet *self, GError **error)
+static bool fill_labels(sheet *self, int64_t index, GError **error)
 {
     if (!table_start_labels(self->result, self->cells.rows, error))
         return false;
     for (int64_t row = 0; row < self->cells.rows; row++) {
-        const char *cell = grid_cell(&self->cells, row, self->label_column);
-        if (!check_text(self, row, self->label_column, cell, error) ||
+        const char *cell = grid_cell(&self->cells, row, index);
+        if (!check_text(self, row, index, cell, error) ||
             !table_set_label(self->result, row, cell, error))
             return false;
     }
     return true;
+}
+
+static bool fill_note(sheet *self, int64_t index, GError **error)
+{
+    table *result = self->result;
+    g_autofree char *place = g_strdup_printf("column %" PRId64, index);
+    note added = {table_keep_name(result, self->has_header ? sheet_name(self, index) : place),
+                  table_allocate(result, self->cells.rows, sizeof *added.cells, error)};
+    for (int64_t row = 0; added.cells && row < self->cells.rows; row++)
+        added.cells[row] = table_keep_name(result, grid_cell(&self->cells, row, index));
+    g_array_append_val(result->notes, added);
+    return added.cells != NULL;
+}
+
+static bool fill_columns_about_samples(sheet *self, GError **error)
+{
+    self->result->matrix.rows = self->cells.rows;
+    for (int64_t i = 0; i < self->cells.width; i++)
+        if (self->columns[i].role == ROLE_NOTE && i != self->batch_column &&
+            !fill_note(self, i, error))
+            return false;
+    if (self->batch_column >= 0 && !fill_labels(self, self->batch_column, error))
+        return false;
+    table_take_labels_as_batches(self->result);
+    return self->label_column < 0 || fill_labels(self, self->label_column, error);
 }
 
 /* ---- Rows that are no samples --------------------------------------------------------------- */
@@ -100,5 +125,5 @@ void sheet_drop_rows_without_sample(sheet *self)
 bool sheet_fill_samples(sheet *self, GError **error)
 {
     return (self->id_column >= 0 ? fill_ids(self, error) : mark_blank_rows(self, error)) &&
-           (self->label_column < 0 || self->view > 0 || fill_labels(self, error));
+           (self->view > 0 || fill_columns_about_samples(self, error));
 }

@@ -10,6 +10,7 @@ typedef enum column_role {
     ROLE_FEATURE,
     ROLE_ID,
     ROLE_LABEL,
+    ROLE_NOTE,
     ROLE_DROPPED,
     ROLE_EMPTY
 } column_role;
@@ -34,6 +35,7 @@ typedef struct sheet {
     bool has_header;
     int64_t id_column; /* -1 for none */
     int64_t label_column;
+    int64_t batch_column;
 } sheet;
 
 bool sheet_survey(sheet *self, GError **error);
@@ -50,6 +52,9 @@ char *sheet_describe_column(const sheet *self, int64_t index);
 /* Sets an error that says where the cell is, what it holds and its fault. Returns false. */
 bool sheet_refuse_cell(const sheet *self, int64_t row, int64_t index, const char *fault,
                        GError **error);
+
+/* Such as "12%" or "(3.5)". */
+bool is_dressed_number(const char *cell);
 
 /* The steps after the survey, in order. */
 bool sheet_find_header(sheet *self, GError **error);

@@ -66,6 +66,11 @@ static bool first_cell_recurs(const sheet *self, int64_t index)
     return false;
 }
 
+bool is_dressed_number(const char *cell)
+{
+    return g_regex_match_simple("^[-($ ]*[0-9][0-9.,]* ?[-)%]?$", cell, G_REGEX_RAW, 0);
+}
+
 static bool refuse_text(const sheet *self, int64_t row, int64_t index, char mark, GError **error)
 {
     const char *fault = "is not a number";
@@ -73,7 +78,7 @@ static bool refuse_text(const sheet *self, int64_t row, int64_t index, char mark
     if (cell_kind_of(cell) == CELL_REAL)
         fault = mark == '.' ? "is not a number with a decimal point, as the others are"
                             : "is not a number with a decimal comma, as the others are";
-    else if (g_regex_match_simple("^[-($ ]*[0-9][0-9.,]* ?[-)%]?$", cell, G_REGEX_RAW, 0))
+    else if (is_dressed_number(cell))
         fault = "is not a plain number; save it without brackets, a sign behind, % or a currency";
     else if (sheet_holds_text(self, index) && self->id_column >= 0 &&
              first_cell_recurs(self, self->id_column) && first_cell_recurs(self, index))

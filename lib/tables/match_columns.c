@@ -1,4 +1,4 @@
-/* Finding a fit's views and columns in new data. */
+/* Finding a fit's columns in new data. */
 #include "core/error.h"
 #include "core/text.h"
 #include "tables/names.h"
@@ -6,58 +6,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* ---- Views ---- */
-
-static bool has_name(const corregen_names *names, int view, const char *name)
-{
-    char number[16];
-    cg_format(number, sizeof number, "%d", view);
-    const char *own = corregen_names_view(names, view);
-    return name && strcmp(name, own ? own : number) == 0;
-}
-
-/* Views may share a name, as the feature types of two files do, so its own place goes first. */
-static int find_view(const corregen_names *names, int view, const cg_table *given, unsigned taken)
-{
-    if (!(taken >> view & 1) && has_name(names, view, given[view].given.name))
-        return view;
-    for (int place = 0; place < names->views; place++)
-        if (!(taken >> place & 1) && has_name(names, view, given[place].given.name) &&
-            !has_name(names, place, given[place].given.name))
-            return place;
-    return -1;
-}
-
-corregen_status corregen_names_match_views(const corregen_names *names,
-                                           const corregen_table *const *tables, int32_t views,
-                                           int32_t *places)
-{
-    CG_REQUIRE(names);
-    CG_REQUIRE(places);
-    if (views != names->views)
-        return CG_FAIL(CORREGEN_ERROR_DATA, "the %s was fitted on %d views, but %d were given",
-                       names->owner, names->views, views);
-    cg_table given[CORREGEN_MAX_VIEWS];
-    CG_TRY(cg_tables_import(given, tables, views, CORREGEN_MAX_VIEWS));
-    unsigned taken = 0;
-    int moved = -1;
-    for (int view = 0; view < views; view++) {
-        places[view] = find_view(names, view, given, taken);
-        taken |= places[view] < 0 ? 0 : 1U << places[view];
-        moved = places[view] >= 0 && places[view] != view ? view : moved;
-    }
-    for (int view = 0; view < views; view++) {
-        if (places[view] < 0 && moved >= 0)
-            return CG_FAIL(CORREGEN_ERROR_DATA,
-                           "the views are in another order than at the fit, where \"%.40s\" was "
-                           "view %d, and none has the name of its view %d",
-                           given[places[moved]].given.name, moved, view);
-        places[view] = places[view] < 0 ? view : places[view];
-    }
-    return CORREGEN_OK;
-}
-
-/* ---- Columns ---- */
+enum {
+    COLUMNS_FOR_ONE_LACKING = 10
+};
 
 typedef struct named_column {
     const char *name;
@@ -77,6 +28,8 @@ typedef struct matching {
     bool *taken;     /* of each given column */
     bool *repeated;  /* of each fitted column: whether either side has its name twice */
     int64_t renamed;
+    int64_t lacking;
+    int64_t most_lacking;
 } matching;
 
 static int by_name_then_place(const void *left, const void *right)
@@ -123,8 +76,11 @@ static int64_t match_equal_names(matching *m, const named_column *fitted, const 
 static corregen_status check_repeated_names(const matching *m)
 {
     bool in_order = true;
-    for (int64_t j = 0, last = -1; j < m->fitted_count; last = m->places[j++])
-        in_order &= m->places[j] > last;
+    for (int64_t j = 0, last = -1; j < m->fitted_count; j++)
+        if (m->places[j] >= 0) {
+            in_order &= m->places[j] > last;
+            last = m->places[j];
+        }
     for (int64_t j = 0; j < m->fitted_count && !in_order; j++)
         if (m->repeated[j])
             return CG_FAIL(CORREGEN_ERROR_DATA,
@@ -134,10 +90,24 @@ static corregen_status check_repeated_names(const matching *m)
     return CORREGEN_OK;
 }
 
-static corregen_status refuse_missing(const matching *m, int64_t column)
+static const char *first_lacking(const matching *m)
 {
-    return CG_FAIL(CORREGEN_ERROR_DATA, "%s lacks the column \"%s\", which the %s needs", m->label,
-                   m->fitted[column], m->owner);
+    int64_t first = 0;
+    while (m->places[first] >= 0)
+        first++;
+    return m->fitted[first];
+}
+
+static corregen_status check_lacking(const matching *m)
+{
+    if (m->lacking <= m->most_lacking)
+        return CORREGEN_OK;
+    char more[96] = "";
+    if (m->most_lacking > 0)
+        cg_format(more, sizeof more, ", and %" PRId64 " more; at most %" PRId64 " may be lacking",
+                  m->lacking - 1, m->most_lacking);
+    return CG_FAIL(CORREGEN_ERROR_DATA, "%s lacks the column \"%s\", which the %s needs%s",
+                   m->label, first_lacking(m), m->owner, more);
 }
 
 /* A stranger in a missing column's place is that column renamed, unless columns were both added and
@@ -151,13 +121,15 @@ static corregen_status match_renamed(matching *m)
     for (int64_t j = 0; j < m->fitted_count; j++) {
         if (m->places[j] >= 0)
             continue;
-        if (!places_hold || j >= m->given_count || m->taken[j])
-            return refuse_missing(m, j);
+        if (!places_hold || j >= m->given_count || m->taken[j]) {
+            m->lacking++;
+            continue;
+        }
         m->places[j] = j;
         m->taken[j] = true;
         m->renamed++;
     }
-    return CORREGEN_OK;
+    return check_lacking(m);
 }
 
 static corregen_status match_by_position(const matching *m)
@@ -194,7 +166,7 @@ static corregen_status warn_of_renamed(const matching *m, const corregen_listene
     if (m->renamed == 0)
         return CORREGEN_OK;
     int64_t first = 0;
-    while (strcmp(m->given[m->places[first]], m->fitted[first]) == 0)
+    while (m->places[first] < 0 || strcmp(m->given[m->places[first]], m->fitted[first]) == 0)
         first++;
     char others[96] = "";
     if (m->renamed > 1)
@@ -207,7 +179,7 @@ static corregen_status warn_of_renamed(const matching *m, const corregen_listene
 
 static corregen_status warn_of_unused(const matching *m, const corregen_listener *listener)
 {
-    const int64_t unused = m->given_count - m->fitted_count;
+    const int64_t unused = m->given_count - m->fitted_count + m->lacking;
     if (unused == 0)
         return CORREGEN_OK;
     int64_t first = 0;
@@ -227,26 +199,37 @@ static corregen_status match_and_warn(matching *m, const corregen_listener *list
     if (!m->fitted || !m->given)
         return match_by_position(m);
     CG_TRY(match_by_name(m, arena));
+    if (m->lacking > 0)
+        CG_TRY(cg_warn(listener, CORREGEN_WARNING_LACKING_COLUMNS, m->view,
+                       "%s lacks %" PRId64 " of the %s's %" PRId64
+                       " columns, such as \"%.200s\"; they count as missing cells",
+                       m->label, m->lacking, m->owner, m->fitted_count, first_lacking(m)));
     CG_TRY(warn_of_renamed(m, listener));
     return warn_of_unused(m, listener);
 }
 
-corregen_status cg_match_columns(const corregen_names *names, int32_t view, const cg_table *table,
-                                 const corregen_listener *listener, int64_t *places,
-                                 int64_t *renamed)
+/* `m` has its places, and how many of them may be lacking. */
+static corregen_status match(matching *m, const corregen_names *names, int32_t view,
+                             const cg_table *table, const corregen_listener *listener)
 {
     CG_TRY(cg_names_check_view(names, view));
-    CG_REQUIRE(places);
-    matching m = {.view = view,
-                  .label = table->given.label,
-                  .owner = names->owner,
-                  .fitted = names->features[view].names,
-                  .fitted_count = names->columns[view],
-                  .given = table->given.features,
-                  .given_count = table->matrix.columns,
-                  .places = places};
+    CG_REQUIRE(m->places);
+    m->view = view;
+    m->label = table->given.label;
+    m->owner = names->owner;
+    m->fitted = names->features[view].names;
+    m->fitted_count = names->columns[view];
+    m->given = table->given.features;
+    m->given_count = table->matrix.columns;
     cg_arena arena = cg_arena_like(names->arena);
-    CG_TRY(cg_arena_release(&arena, match_and_warn(&m, listener, &arena)));
+    return cg_arena_release(&arena, match_and_warn(m, listener, &arena));
+}
+
+corregen_status cg_match_columns(const corregen_names *names, int32_t view, const cg_table *table,
+                                 int64_t *places, int64_t *renamed)
+{
+    matching m = {.places = places};
+    CG_TRY(match(&m, names, view, table, NULL));
     *renamed = m.renamed;
     return CORREGEN_OK;
 }
@@ -256,7 +239,17 @@ corregen_status corregen_names_match_columns(const corregen_names *names, int32_
                                              const corregen_listener *listener, int64_t *places)
 {
     cg_table given;
-    int64_t renamed = 0;
     CG_TRY(cg_table_import(&given, table, view));
-    return cg_match_columns(names, view, &given, listener, places, &renamed);
+    return match(&(matching){.places = places}, names, view, &given, listener);
+}
+
+corregen_status corregen_names_find_columns(const corregen_names *names, int32_t view,
+                                            const corregen_table *table,
+                                            const corregen_listener *listener, int64_t *places)
+{
+    cg_table given;
+    CG_TRY(cg_table_import(&given, table, view));
+    matching m = {.places = places,
+                  .most_lacking = corregen_names_columns(names, view) / COLUMNS_FOR_ONE_LACKING};
+    return match(&m, names, view, &given, listener);
 }

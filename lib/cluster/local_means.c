@@ -1,11 +1,14 @@
-/* Means of a few neighbouring rows, which stand in for the rows in a stored audit. */
-#include "audit/score/fitting.h"
+#include "cluster/local_means.h"
+
+#include "cluster/kmeans.h"
 #include "core/error.h"
 #include "core/numbers.h"
 #include "index/index.h"
 
 enum {
-    SEARCHED = 40 /* neighbours, of which many may be repeats */
+    SEARCHED = 40, /* neighbours, of which many may be repeats */
+    ROWS_OF_AN_ANCHOR = 16,
+    ANCHOR_ROUNDS = 6
 };
 
 int cg_add_if_distinct(const float **chosen, int count, const float *row, int64_t first_width,
@@ -85,4 +88,42 @@ corregen_status cg_find_local_means(const cg_device *device, const cg_points *ro
     covering c = {device->kernels, rows, .first_width = first_width};
     cg_arena scratch = cg_arena_like(memory);
     return cg_arena_release(&scratch, cover(&c, device, means, count, &scratch));
+}
+
+static bool hides_rows(const cg_points *rows, const int32_t *cluster, int32_t center)
+{
+    const float *distinct[CG_LEAST_AVERAGED];
+    int count = 0;
+    for (int64_t i = 0; i < rows->rows && count < CG_LEAST_AVERAGED; i++)
+        if (cluster[i] == center)
+            count = cg_add_if_distinct(distinct, count, cg_point(rows, i), rows->columns,
+                                       rows->columns);
+    return count == CG_LEAST_AVERAGED;
+}
+
+static corregen_status anchor(const cg_device *device, const cg_kmeans_task *task,
+                              cg_arena *scratch, float *centers, int64_t *kept)
+{
+    const int64_t width = task->points.columns;
+    cg_clustering found = {CG_NEW(scratch, int32_t, task->points.rows), .centers = centers};
+    CG_TRY(cg_arena_status(scratch));
+    CG_TRY(cg_kmeans(device, task, scratch, &found));
+    for (int32_t center = 0; center < task->clusters; center++)
+        if (hides_rows(&task->points, found.cluster, center))
+            cg_copy(centers + (*kept)++ * width, centers + center * width, width);
+    return CORREGEN_OK;
+}
+
+corregen_status cg_find_anchors(const cg_device *device, const cg_points *rows, int64_t most,
+                                cg_arena *arena, cg_points *anchors)
+{
+    const cg_kmeans_task task = {*rows, cg_min(most, cg_divide_up(rows->rows, ROWS_OF_AN_ANCHOR)),
+                                 .starts = 1, .max_rounds = ANCHOR_ROUNDS};
+    float *centers = CG_NEW_TABLE(arena, float, task.clusters, rows->columns);
+    CG_TRY(cg_arena_status(arena));
+    *anchors = (cg_points){centers, 0, rows->columns};
+    if (rows->rows < CG_LEAST_AVERAGED)
+        return CORREGEN_OK;
+    cg_arena scratch = cg_arena_like(arena);
+    return cg_arena_release(&scratch, anchor(device, &task, &scratch, centers, &anchors->rows));
 }
