@@ -68,8 +68,8 @@ $(BUILD)/$(SONAME): $(LIB_OBJECTS) pkgconfig/corregen.map
 $(BUILD)/libcorregen.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
-# The Python package's source distribution has the library alone, and none of these but install.mk.
-include $(wildcard src/input/input.mk src/tool.mk examples/examples.mk) pkgconfig/install.mk
+# The Python package's source distribution has only report.mk and install.mk of these.
+include $(wildcard src/input/input.mk src/report/report.mk src/tool.mk examples/examples.mk) pkgconfig/install.mk
 include $(wildcard docs/docs.mk tests/*.mk tests/*/*.mk .ci/lint.mk)
 
 check: all $(CHECKS) ## Run the tests; with SANITIZE=1, under ASan and UBSan

@@ -207,6 +207,10 @@ CORREGEN_API corregen_status corregen_data_create_streamed(const corregen_source
                                                            corregen_data **data);
 CORREGEN_API void corregen_data_free(corregen_data *data);
 
+/* A hash of a view's values in their order, by which to tell later that they are the same. It does
+ * not depend on how they are stored. 0 past the last view. */
+CORREGEN_API uint64_t corregen_data_fingerprint(const corregen_data *data, int32_t view);
+
 /* Says in which batch each row was measured: its run, donor or site. `batch` has an entry for each
  * row, from 0 to count - 1, or -1 where it is not known. Both arrays are copied. A fit or an audit
  * then corrects the views for the batches, and compares each pair with others of its batch.
@@ -450,6 +454,9 @@ typedef struct corregen_results {
     uint8_t *unfamiliar; /* 1 for a row unlike anything in the fit, whose confidence is then 0 */
     int32_t *label;      /* from a model that keeps labels, else -1 */
     float *label_probability; /* at most 0.5 for an unfamiliar row */
+
+    uint8_t
+        *present; /* rows x views: 0 where the view lacks the sample, or its row counts as absent */
 } corregen_results;
 
 /* Trains on the views and clusters their rows. `clusters` is the cluster count, or 0 to follow the
@@ -514,6 +521,21 @@ CORREGEN_API corregen_status corregen_audit_load(const corregen_reader *reader,
 CORREGEN_API corregen_status corregen_audit_load_file(const char *path,
                                                       const corregen_allocator *allocator,
                                                       corregen_audit **audit);
+
+/* ---- The repair ----------------------------------------------------------------------------- */
+
+/* Turns an audit's findings into the rows that make mended views. `results` need `partner`,
+ * `finding` and `at_fault`. `sources` is rows x views, and gets the row of view v that sample i
+ * should have, or -1 for none. No row comes twice. A sample keeps its row of view 0, unless that
+ * view is at fault.
+ *
+ * `accepted` is NULL, or rows x views with 0 for a pair that is to stay as it is. The moves of one
+ * `change_group` must be accepted together. A pair whose row another sample takes loses it anyway.
+ */
+CORREGEN_API corregen_status corregen_plan_repair(const corregen_results *results, int64_t rows,
+                                                  int32_t views, const uint8_t *accepted,
+                                                  const corregen_allocator *allocator,
+                                                  int64_t *sources);
 
 /* ---- Two piles that were never paired ------------------------------------------------------- */
 
@@ -1054,6 +1076,13 @@ CORREGEN_API corregen_status corregen_count_gaps(const corregen_table *table, in
                                                  const corregen_settings *settings,
                                                  const corregen_listener *listener,
                                                  corregen_gaps *gaps);
+
+/* The same for a view of data, which may be streamed. `label` may be NULL. */
+CORREGEN_API corregen_status corregen_data_count_gaps(const corregen_data *data, int32_t view,
+                                                      const char *label,
+                                                      const corregen_settings *settings,
+                                                      const corregen_listener *listener,
+                                                      corregen_gaps *gaps);
 
 /* Warns of what is doubtful in a call's results, as far as they were asked for. The tables have the
  * joined rows. With a `model`, it also warns if that has poor clusters. */

@@ -145,6 +145,22 @@ inline std::vector<const corregen_matrix *> pointers_to(const Views &views)
     return pointers;
 }
 
+inline std::vector<const char *> pointers_to(const std::vector<std::string> &names)
+{
+    std::vector<const char *> pointers;
+    pointers.reserve(names.size());
+    for (const std::string &name : names)
+        pointers.push_back(name.c_str());
+    return pointers;
+}
+
+template <class Item> const Item *one_for_each(const std::vector<Item> &items, int64_t count)
+{
+    if (int64_t(items.size()) != count)
+        throw Error(CORREGEN_ERROR_ARGUMENT, "a vector has the wrong number of entries");
+    return items.data();
+}
+
 template <class Function, class Handle>
 void save(Function function, Handle handle, std::ostream &out)
 {
@@ -211,6 +227,16 @@ public:
         handle_ = make<corregen_data>(corregen_data_create_streamed, &source, nullptr);
     }
 
+    // `batch` has an index into `names` for each row, or -1.
+    Data &set_batches(const std::vector<int32_t> &batch, const std::vector<std::string> &names)
+    {
+        check(corregen_data_set_batches(get(), detail::one_for_each(batch, rows_),
+                                        detail::pointers_to(names).data(), int32_t(names.size())));
+        *batches_ = names.size();
+        return *this;
+    }
+
+    size_t batches() const { return *batches_; }
     int64_t rows() const { return rows_; }
     int32_t views() const { return views_; }
     corregen_data *get() const { return handle_.get(); }
@@ -220,6 +246,7 @@ private:
     std::shared_ptr<void> read_;
     std::shared_ptr<corregen_data> handle_;
     int64_t rows_;
+    std::shared_ptr<size_t> batches_ = std::make_shared<size_t>();
 };
 
 class Settings {
@@ -328,13 +355,47 @@ struct Results {
 
     std::vector<float> embedding; // rows x embedding_columns
     int64_t embedding_columns = 0;
+
+    std::vector<uint8_t> unfamiliar; // these three come with CLUSTERS
+    std::vector<int32_t> label;
+    std::vector<float> label_probability;
+    std::vector<int32_t> batch_state;
+    std::vector<double> batch_mismatch_rate, batch_mismatch_interval;
+
+    // Rows x views: the row of each view that a sample should have, or -1.
+    std::vector<int64_t> plan_repair(const std::vector<uint8_t> &accepted = {}) const
+    {
+        const auto pairs = int64_t(at_fault.size() * link.size());
+        corregen_results found = CORREGEN_INIT(found);
+        found.partner = const_cast<int64_t *>(detail::one_for_each(partner, pairs));
+        found.finding = const_cast<int32_t *>(detail::one_for_each(finding, pairs));
+        found.at_fault = const_cast<int32_t *>(at_fault.data());
+        std::vector<int64_t> sources(partner.size());
+        check(
+            corregen_plan_repair(&found, int64_t(at_fault.size()), int32_t(link.size()),
+                                 accepted.empty() ? nullptr : detail::one_for_each(accepted, pairs),
+                                 nullptr, sources.data()));
+        return sources;
+    }
 };
 
 namespace detail {
 
-// Makes room for what is wanted, and has `call` fill it.
-template <class Call> Results collect(int64_t rows, size_t views, unsigned want, Call call)
+struct Shape {
+    int64_t rows;
+    size_t views;
+    size_t batches;
+};
+
+inline Shape shape_of(const Data &data)
 {
+    return {data.rows(), size_t(data.views()), data.batches()};
+}
+
+// Makes room for what is wanted, and has `call` fill it.
+template <class Call> Results collect(Shape shape, unsigned want, Call call)
+{
+    const auto [rows, views, batches] = shape;
     const size_t height = rows > 0 && rows <= CORREGEN_MAX_ROWS ? static_cast<size_t>(rows) : 0;
     const auto room = [want](Want part, auto &array, size_t count) {
         array.resize(want & part ? count : 0);
@@ -362,6 +423,12 @@ template <class Call> Results collect(int64_t rows, size_t views, unsigned want,
     c.link = room(PAIRS, r.link, views);
     c.link_verified = room(PAIRS, r.link_verified, views);
     c.similar_swap_recall = room(PAIRS, r.similar_swap_recall, views);
+    c.unfamiliar = room(CLUSTERS, r.unfamiliar, height);
+    c.label = room(CLUSTERS, r.label, height);
+    c.label_probability = room(CLUSTERS, r.label_probability, height);
+    c.batch_state = room(Want(CLUSTERS | PAIRS), r.batch_state, batches);
+    c.batch_mismatch_rate = room(PAIRS, r.batch_mismatch_rate, batches * views);
+    c.batch_mismatch_interval = room(PAIRS, r.batch_mismatch_interval, 2 * batches * views);
     c.user = &r;
     if (want & PAIRS)
         c.take_slip = [](void *user, const corregen_slip *slip) {
@@ -386,11 +453,11 @@ template <class Call> Results collect(int64_t rows, size_t views, unsigned want,
 
 // For a C function that ends in the results and a new handle.
 template <class Fitted, class Handle, class Function, class... Arguments>
-std::pair<Fitted, Results> fit(int64_t rows, size_t views, unsigned want, Function function,
+std::pair<Fitted, Results> fit(Shape shape, unsigned want, Function function,
                                Arguments... arguments)
 {
     Owned<Handle> handle;
-    Results results = collect(rows, views, want, [&](const corregen_results *c) {
+    Results results = collect(shape, want, [&](const corregen_results *c) {
         handle = make<Handle>(function, arguments..., c);
     });
     return {Fitted(std::move(handle)), std::move(results)};
@@ -408,14 +475,30 @@ public:
                                          unsigned want = CLUSTERS | PAIRS)
     {
         return detail::fit<Model, corregen_model>(
-            views.empty() ? 0 : views.front().rows, views.size(), want, corregen_fit,
+            {views.empty() ? 0 : views.front().rows, views.size(), 0}, want, corregen_fit,
             detail::pointers_to(views).data(), static_cast<int32_t>(views.size()), clusters,
             settings.get(), nullptr);
+    }
+    // For data with batches, or from a source.
+    static std::pair<Model, Results> fit_data(const Data &data, int32_t clusters,
+                                              const Settings &settings = {},
+                                              unsigned want = CLUSTERS | PAIRS)
+    {
+        return detail::fit<Model, corregen_model>(detail::shape_of(data), want, corregen_fit_data,
+                                                  data.get(), clusters, settings.get(), nullptr);
+    }
+    // `label` has an index into `names` for each row, or -1.
+    void keep_labels(const Data &data, const std::vector<int32_t> &label,
+                     const std::vector<std::string> &names, const Settings &settings = {})
+    {
+        check(corregen_model_keep_labels(
+            get(), data.get(), detail::one_for_each(label, data.rows()),
+            detail::pointers_to(names).data(), int32_t(names.size()), settings.get()));
     }
     Results predict(const Data &data, const Settings &settings = {},
                     unsigned want = CLUSTERS | PAIRS) const
     {
-        return detail::collect(data.rows(), size_t(data.views()), want, [&](auto results) {
+        return detail::collect(detail::shape_of(data), want, [&](auto results) {
             check(corregen_model_predict(get(), data.get(), settings.get(), results));
         });
     }
@@ -453,13 +536,12 @@ public:
 
     static std::pair<Audit, Results> fit(const Data &data, const Settings &settings = {})
     {
-        return detail::fit<Audit, corregen_audit>(data.rows(), size_t(data.views()), PAIRS,
-                                                  corregen_audit_fit, data.get(), settings.get(),
-                                                  nullptr);
+        return detail::fit<Audit, corregen_audit>(detail::shape_of(data), PAIRS, corregen_audit_fit,
+                                                  data.get(), settings.get(), nullptr);
     }
     Results judge(const Data &data, const Settings &settings = {}) const
     {
-        return detail::collect(data.rows(), size_t(data.views()), PAIRS, [&](auto results) {
+        return detail::collect(detail::shape_of(data), PAIRS, [&](auto results) {
             check(corregen_audit_judge(get(), data.get(), settings.get(), results));
         });
     }
@@ -488,7 +570,7 @@ inline Results match(const Matrix &first, const Matrix &second,
                      const std::vector<std::array<int64_t, 2>> &known = {},
                      const Settings &settings = {})
 {
-    return detail::collect(first.rows, 2, PAIRS | EMBEDDING, [&](auto results) {
+    return detail::collect({first.rows, 2, 0}, PAIRS | EMBEDDING, [&](auto results) {
         check(corregen_match(&first, &second, known.empty() ? nullptr : known[0].data(),
                              int64_t(known.size()), settings.get(), nullptr, results, nullptr));
     });
@@ -512,7 +594,7 @@ public:
     void run() { check(corregen_trainer_run(get())); }
     std::pair<Model, Results> finish(unsigned want = CLUSTERS | PAIRS)
     {
-        return detail::fit<Model, corregen_model>(data_.rows(), size_t(data_.views()), want,
+        return detail::fit<Model, corregen_model>(detail::shape_of(data_), want,
                                                   corregen_trainer_finish, get());
     }
     corregen_progress progress() const

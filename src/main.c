@@ -8,9 +8,9 @@
 #include <signal.h>
 #include <stdio.h>
 
-static const command *const commands[] = {&fit_command,     &audit_command,    &match_command,
-                                          &predict_command, &evaluate_command, &inspect_command,
-                                          &settings_command};
+static const command *const commands[] = {&fit_command,     &audit_command,   &match_command,
+                                          &repair_command,  &predict_command, &evaluate_command,
+                                          &inspect_command, &settings_command};
 
 static void print_help(void)
 {
@@ -20,12 +20,14 @@ static void print_help(void)
         printf("  corregen %s %s\n      %s\n", commands[i]->name, commands[i]->synopsis,
                commands[i]->summary);
     puts("  corregen --help | --version\n\n"
-         "A VIEW is a file with one row for each sample: CSV, TSV, .npy, .npz, .mtx or .h5ad.\n"
+         "A VIEW is a file with one row for each sample: CSV, TSV, .npy, .npz, .mtx or .h5ad;\n"
+         "or a folder of .npy or .safetensors shards.\n"
          "A .mat, .npz or .h5mu file, or Cell Ranger's output, may hold all the "
          "views.\n\nExamples:\n"
          "  corregen inspect images.csv captions.csv\n"
          "  corregen fit images.csv captions.csv -k 10 --out results\n"
          "  corregen audit images.csv captions.csv --out checked\n"
+         "  corregen repair checked images.csv captions.csv --out mended\n"
          "  corregen match english.npy german.npy --out mined\n"
          "  corregen predict results/model.corregen images2.csv captions2.csv --out new\n"
          "  corregen evaluate Scene_15.mat --views 1,0 --mismatch 0,0.5 --out table\n\n"

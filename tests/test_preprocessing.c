@@ -96,7 +96,11 @@ START_TEST(tfidf_weights_the_roots_and_gives_rows_unit_length)
 {
     const float counts[] = {4, 9, 1, 0, 25, 0};
     const float rare = 3 * (1 + logf(2));
-    const float weighted[] = {2 / hypotf(2, rare), rare / hypotf(2, rare), 1, 0, 1, 0};
+    const float first[] = {2 / hypotf(2, rare), rare / hypotf(2, rare)};
+    /* Each column is then divided by the root of its deviation. */
+    const float scales[] = {1 / sqrtf(1 - first[0]), 1 / sqrtf(first[1])};
+    const float weighted[] = {
+        first[0] * scales[0], first[1] * scales[1], scales[0], 0, scales[0], 0};
     ASSERT_CLOSE(fit_and_apply(matrix_of(counts, 3, 2), "preprocess=tfidf"),
                  fit_and_apply(matrix_of(weighted, 3, 2), "preprocess=center"), 6, 1e-5);
 }

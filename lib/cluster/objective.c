@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define FULL_RIVAL   0.25
+#define LEAST_SPREAD 0.2
 #define SPREAD_POWER 0.3
 
 static double cohesion_of(const cg_graph *graph, const int32_t *cluster)
@@ -41,6 +42,6 @@ corregen_status cg_value_cut(const cg_device *device, const cg_diffusion *diffus
     CG_TRY(cg_silhouette(device, &diffusion->points, cluster, clusters, FULL_RIVAL, memory,
                          &unsmoothed));
     *value = (smoothed + 2 * unsmoothed) / 3 * cohesion_of(&diffusion->linking.graph, cluster) *
-             pow(spread_of(cluster, diffusion->points.rows), SPREAD_POWER);
+             pow(fmax(spread_of(cluster, diffusion->points.rows), LEAST_SPREAD), SPREAD_POWER);
     return CORREGEN_OK;
 }

@@ -6,7 +6,8 @@
  * flatters any cut, and a rare cluster counts as a rival only by its size. Cohesion is the share of
  * the graph's edges that stay inside a cluster, and keeps ever smaller clumps from winning. Spread
  * is the chance that two rows are in different clusters, and keeps a few cliques that are chipped
- * off the rest from winning. */
+ * off the rest from winning. It counts as at least 0.2, so that a rare class which stands far apart
+ * still wins against halving the rest. */
 #ifndef CG_CLUSTER_OBJECTIVE_H
 #define CG_CLUSTER_OBJECTIVE_H
 

@@ -174,6 +174,8 @@ static corregen_status scan_view(corregen_data *data, int view)
             }
             presence[first + i] |= (cg_presence)(summary.present << view);
             data->fingerprint = cg_mix(data->fingerprint + summary.hash + 1);
+            data->view_fingerprints[view] =
+                cg_mix(data->view_fingerprints[view] + summary.hash + 1);
         }
     }
     return CORREGEN_OK;
@@ -288,6 +290,11 @@ corregen_status corregen_data_create_streamed(const corregen_source *source,
     status = take_source(made, source);
     *data = cg_handle_keep(made, status);
     return status;
+}
+
+uint64_t corregen_data_fingerprint(const corregen_data *data, int32_t view)
+{
+    return data && view >= 0 && view < data->views ? data->view_fingerprints[view] : 0;
 }
 
 void corregen_data_free(corregen_data *data)

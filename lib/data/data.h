@@ -47,6 +47,7 @@ struct corregen_data {
     cg_presence *presence; /* NULL if the data is only a shape */
     int64_t usable_rows;   /* with at least one view */
     uint64_t fingerprint;
+    uint64_t view_fingerprints[CORREGEN_MAX_VIEWS];
     cg_batches batches;
 
     cg_presence *empty;                /* for each row, the views in which it is all zeros */

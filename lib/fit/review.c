@@ -58,7 +58,7 @@ static corregen_status review_familiarity(const review *r)
         return CORREGEN_OK;
     return cg_warn(r->listener, CORREGEN_WARNING_UNFAMILIAR_ROWS, -1,
                    "%" PRId64 " of %" PRId64 " samples are unlike anything in the fit: they may be "
-                                             "of a new kind, or of a batch that was not named",
+                   "of a new kind, or of a batch that was not named",
                    count, r->rows);
 }
 

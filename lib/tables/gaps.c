@@ -2,18 +2,22 @@
 #include "core/abi.h"
 #include "core/error.h"
 #include "core/matrix.h"
+#include "core/numbers.h"
 #include "data/mask.h"
 #include "tables/table.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-static corregen_status count(const corregen_matrix *matrix, const char *label,
-                             bool masks_empty_rows, corregen_gaps *gaps)
+static corregen_status count(const cg_rows *rows, const char *label, bool masks_empty_rows,
+                             corregen_gaps *gaps)
 {
-    for (int64_t row = 0; row < matrix->rows; row++) {
+    const corregen_matrix *matrix = &rows->matrix;
+    gaps->missing_value = matrix->missing_value ? *matrix->missing_value : NAN;
+    for (int64_t i = 0; i < rows->count; i++) {
+        const int64_t row = rows->places ? rows->places[i] : i;
         cg_row_gaps own = {.nans = matrix->columns};
-        if (!matrix->present || matrix->present[row])
+        if (row >= 0 && (!matrix->present || matrix->present[row]))
             CG_TRY(cg_matrix_count_gaps(matrix, row, label, &own));
         if (own.nans == matrix->columns) {
             gaps->absent_rows++;
@@ -59,8 +63,33 @@ corregen_status corregen_count_gaps(const corregen_table *table, int32_t view,
     CG_TRY(cg_table_import(&given, table, view));
     CG_TRY(cg_matrix_import(&matrix, given.given.matrix, given.given.label));
     cg_matrix_mark_missing(&matrix, cg_missing_value(&values, view));
-    corregen_gaps found = {.missing_value = matrix.missing_value ? *matrix.missing_value : NAN};
-    CG_TRY(count(&matrix, given.given.label, cg_masks_empty_rows(&values, view), &found));
+    corregen_gaps found = {0};
+    CG_TRY(count(&(cg_rows){matrix, .count = matrix.rows}, given.given.label,
+                 cg_masks_empty_rows(&values, view), &found));
     CG_TRY(warn(&matrix, given.given.label, view, &found, listener));
+    return gaps ? CG_EXPORT(gaps, &found) : CORREGEN_OK;
+}
+
+corregen_status corregen_data_count_gaps(const corregen_data *data, int32_t view, const char *label,
+                                         const corregen_settings *settings,
+                                         const corregen_listener *listener, corregen_gaps *gaps)
+{
+    const cg_settings values = cg_settings_values(settings);
+    CG_TRY(cg_data_check_readable(data));
+    CG_TRY(cg_check_count(view, 0, data->views - 1, "the view"));
+    const corregen_matrix shape = corregen_matrix_of(NULL, data->rows, data->columns[view]);
+    cg_table named;
+    CG_TRY(
+        cg_table_import(&named, &(corregen_table){sizeof(corregen_table), .label = label}, view));
+    corregen_gaps found = {0};
+    for (int64_t first = 0; first < data->rows; first += CG_READ_ROWS) {
+        int64_t places[CG_READ_ROWS];
+        cg_rows rows;
+        CG_TRY(cg_data_read_run(data, view, first, cg_min(CG_READ_ROWS, data->rows - first), places,
+                                &rows));
+        cg_matrix_mark_missing(&rows.matrix, cg_missing_value(&values, view));
+        CG_TRY(count(&rows, named.given.label, cg_masks_empty_rows(&values, view), &found));
+    }
+    CG_TRY(warn(&shape, named.given.label, view, &found, listener));
     return gaps ? CG_EXPORT(gaps, &found) : CORREGEN_OK;
 }

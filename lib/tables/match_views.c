@@ -74,6 +74,11 @@ static bool has_columns_of(const corregen_names *names, int view, const cg_table
     return 2 * found > PROBES;
 }
 
+static bool has_just_the_columns_of(const corregen_names *names, int view, const cg_table *table)
+{
+    return table->matrix.columns == names->columns[view] && has_columns_of(names, view, table);
+}
+
 static bool is_named_as(const corregen_names *names, int view, const cg_table *table)
 {
     return has_name(names, view, table->given.name);
@@ -81,16 +86,20 @@ static bool is_named_as(const corregen_names *names, int view, const cg_table *t
 
 typedef bool view_test(const corregen_names *names, int view, const cg_table *table);
 
-/* Gives the table the first free view that passes the test. */
-static bool claim(const corregen_names *names, view_test *test, const cg_table *given,
-                  int32_t place, int32_t *places)
+/* Returns how many free views pass the test. If that is one, the table gets it. */
+static int claim(const corregen_names *names, view_test *test, const cg_table *given, int32_t place,
+                 int32_t *places)
 {
+    int passing = 0;
+    int last = 0;
     for (int view = 0; view < names->views; view++)
         if (places[view] < 0 && test(names, view, &given[place])) {
-            places[view] = place;
-            return true;
+            passing++;
+            last = view;
         }
-    return false;
+    if (passing == 1)
+        places[last] = place;
+    return passing;
 }
 
 static corregen_status place_fewer(const corregen_names *names, const corregen_table *const *tables,
@@ -101,13 +110,18 @@ static corregen_status place_fewer(const corregen_names *names, const corregen_t
     CG_TRY(cg_tables_import(given, tables, count, CORREGEN_MAX_VIEWS));
     memset(places, -1, (size_t)names->views * sizeof *places);
     for (int32_t place = 0; place < count; place++)
-        named[place] = claim(names, is_named_as, given, place, places);
-    for (int32_t place = 0; place < count; place++)
-        if (!named[place] && !claim(names, has_columns_of, given, place, places))
+        named[place] = claim(names, is_named_as, given, place, places) == 1;
+    for (int32_t place = 0; place < count; place++) {
+        int passing =
+            named[place] ? 1 : claim(names, has_just_the_columns_of, given, place, places);
+        passing = passing > 0 ? passing : claim(names, has_columns_of, given, place, places);
+        if (passing != 1)
             return CG_FAIL(CORREGEN_ERROR_DATA,
-                           "the %s was fitted on %d views, but %d were given, and %s has neither "
-                           "the name nor the columns of one",
-                           names->owner, names->views, count, given[place].given.label);
+                           "the %s was fitted on %d views, but %d were given, and %s %s",
+                           names->owner, names->views, count, given[place].given.label,
+                           passing == 0 ? "has neither the name nor the columns of one"
+                                        : "could be several of them; say which are lacking");
+    }
     return CORREGEN_OK;
 }
 

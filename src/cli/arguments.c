@@ -30,6 +30,24 @@ static void add_options(GOptionContext *context, arguments *args, unsigned famil
          {"like", 0, 0, VALUE, &args->like, "Number the clusters as this model does", "MODEL"}},
         {OPTIONS_KNOWN,
          {"known", 0, 0, VALUE, &args->known, "Pairs that are right: two columns of ids", "FILE"}},
+        {OPTIONS_KNOWN,
+         {"partner-samples", 0, 0, VALUE, &args->input.partner_samples,
+          "As --samples, for the second file", "FILE"}},
+        {OPTIONS_REPORT,
+         {"pictures", 0, 0, VALUE, &args->pictures,
+          "The column with the paths or URLs of pictures, for the report", "COLUMN"}},
+        {OPTIONS_REPAIR,
+         {"out", 'o', 0, VALUE, &args->out, "The folder for the mended files", "DIR"}},
+        {OPTIONS_REPAIR,
+         {"decisions", 0, 0, VALUE, &args->decisions,
+          "The report's repairs.csv, in place of the audit's own proposals", "FILE"}},
+        {OPTIONS_REPAIR,
+         {"drop", 0, 0, SWITCH, &args->drop, "Leave out the samples that have no partner", NULL}},
+        {OPTIONS_REPAIR,
+         {"samples-follow", 0, 0, VALUE, &args->samples_follow,
+          "Move the rows of --samples with those of this view", "VIEW"}},
+        {OPTIONS_REPAIR,
+         {"quiet", 'q', 0, SWITCH, &args->quiet, "Print only errors and warnings", NULL}},
         {OPTIONS_RECLUSTER,
          {"recluster", 0, 0, SWITCH, &args->recluster,
           "Take the column statistics and clusters from the new rows", NULL}},
@@ -154,11 +172,13 @@ bool arguments_parse(arguments *args, const command *chosen, char **words, GErro
 
 void arguments_clear(arguments *args)
 {
-    char *strings[] = {args->line,       args->help,    args->out,          args->clusters,
-                       args->seed,       args->threads, args->preset,       args->checkpoint,
-                       args->resume,     args->runs,    args->mismatch,     args->checkpoint_every,
-                       args->corrupt,    args->like,    args->view_weights, args->known,
-                       args->input.lacks};
+    char *strings[] = {args->line,     args->help,        args->out,
+                       args->clusters, args->seed,        args->threads,
+                       args->preset,   args->checkpoint,  args->resume,
+                       args->runs,     args->mismatch,    args->checkpoint_every,
+                       args->corrupt,  args->like,        args->view_weights,
+                       args->known,    args->input.lacks, args->input.partner_samples,
+                       args->pictures, args->decisions,   args->samples_follow};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(strings[i]);
     g_strfreev(args->files);

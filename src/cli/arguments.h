@@ -13,7 +13,9 @@ typedef enum option_family {
     OPTIONS_RECLUSTER = 1 << 4,
     OPTIONS_NOISE = 1 << 5,
     OPTIONS_CLUSTERS = 1 << 6,
-    OPTIONS_KNOWN = 1 << 7
+    OPTIONS_KNOWN = 1 << 7,
+    OPTIONS_REPORT = 1 << 8,
+    OPTIONS_REPAIR = 1 << 9
 } option_family;
 
 typedef struct arguments {
@@ -33,6 +35,10 @@ typedef struct arguments {
     char *view_weights;
     char *like;
     char *known;
+    char *pictures;
+    char *decisions;
+    char *samples_follow;
+    gboolean drop;
     char *checkpoint;
     char *checkpoint_every;
     char *resume;

@@ -23,6 +23,6 @@ const command audit_command = {
     .summary = "Find the wrong pairs and repair them, without clustering.",
     .examples = "  corregen audit images.csv captions.csv --out checked\n"
                 "  corregen audit genotypes.csv liver.csv kidney.csv --out mixups\n",
-    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_PRESET,
+    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_PRESET | OPTIONS_REPORT,
     .run = audit,
 };

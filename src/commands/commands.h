@@ -8,6 +8,7 @@
 extern const command fit_command;
 extern const command audit_command;
 extern const command match_command;
+extern const command repair_command;
 extern const command predict_command;
 extern const command evaluate_command;
 extern const command inspect_command;

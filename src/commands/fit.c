@@ -109,6 +109,7 @@ const command fit_command = {
                 "  corregen fit a2.npy b2.npy -k 10 --like results/model.corregen --out refit\n"
                 "  corregen fit a.npy b.npy -k 50 --set epochs=100 --checkpoint state --out long\n"
                 "  corregen fit a.npy b.npy --resume state --out long\n",
-    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_CLUSTERS | OPTIONS_PRESET | OPTIONS_FIT,
+    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_CLUSTERS | OPTIONS_PRESET | OPTIONS_FIT |
+               OPTIONS_REPORT,
     .run = fit,
 };

@@ -14,9 +14,10 @@ static bool match(const arguments *args, GError **error)
 {
     g_auto(job) work = {0};
     g_auto(outcome) result = {0};
-    if (args->input.labels || args->input.batch || args->input.batch_column || args->input.samples)
-        return FAIL_USAGE(error, "match has no use for --labels, --batch or --samples, since its "
-                                 "piles do not share their samples");
+    if (args->input.labels || args->input.batch || args->input.batch_column)
+        return FAIL_USAGE(
+            error,
+            "match has no use for --labels or --batch, since its piles do not share their samples");
     if (!job_init(&work, args, error) || !request_check_for_audit(&work.asked, error) ||
         !job_read_piles(&work, error))
         return false;
@@ -39,6 +40,6 @@ const command match_command = {
     .summary = "Find the partners in two files that are not paired at all.",
     .examples = "  corregen match english.npy german.npy --out mined\n"
                 "  corregen match rna.h5ad atac.h5ad --known anchors.csv --out aligned\n",
-    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_PRESET | OPTIONS_KNOWN,
+    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_PRESET | OPTIONS_KNOWN | OPTIONS_REPORT,
     .run = match,
 };

@@ -70,6 +70,6 @@ const command predict_command = {
     .summary = "Assign new samples to a model's clusters and check their pairs.",
     .examples = "  corregen predict results/model.corregen images2.csv captions2.csv --out new\n"
                 "  corregen predict results/model.corregen a.npy b.npy --recluster --out shifted\n",
-    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_CLUSTERS | OPTIONS_RECLUSTER,
+    .options = OPTIONS_INPUT | OPTIONS_RUN | OPTIONS_CLUSTERS | OPTIONS_RECLUSTER | OPTIONS_REPORT,
     .run = predict,
 };

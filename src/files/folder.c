@@ -72,6 +72,24 @@ static bool check_replaceable(const output_folder *folder, const char *name, GEr
     return access(parent, W_OK | X_OK) == 0 || fail_to_write(folder, name, errno, error);
 }
 
+static char *parent_of(const output_folder *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder->path, name, NULL);
+    return g_path_get_dirname(path);
+}
+
+/* A name's own folders, from the innermost out, as far as they are empty. */
+static void remove_empty_folders(const output_folder *folder)
+{
+    for (const char *const *name = folder->names; *name; name++) {
+        g_autofree char *inner = g_strdup(*name);
+        for (char *slash; (slash = strrchr(inner, '/'));) {
+            *slash = '\0';
+            unlinkat(folder->descriptor, inner, AT_REMOVEDIR);
+        }
+    }
+}
+
 static bool claim(output_folder *folder, GError **error)
 {
     folder->created = !g_file_test(folder->path, G_FILE_TEST_EXISTS);
@@ -85,9 +103,12 @@ static bool claim(output_folder *folder, GError **error)
     folder->locked = true;
     remove_drafts(folder);
 
-    for (const char *const *name = folder->names; *name; name++)
+    for (const char *const *name = folder->names; *name; name++) {
+        g_autofree char *parent = parent_of(folder, *name);
+        g_mkdir_with_parents(parent, 0777);
         if (!check_replaceable(folder, *name, error))
             return false;
+    }
     return true;
 }
 
@@ -107,8 +128,10 @@ void folder_free(output_folder *folder)
         return;
     if (folder->stream)
         fclose(folder->stream);
-    if (folder->locked)
+    if (folder->locked) {
         remove_drafts(folder);
+        remove_empty_folders(folder);
+    }
     if (folder->locked && folder->created)
         rmdir(folder->path);
     if (folder->descriptor >= 0)

@@ -9,7 +9,8 @@
 
 typedef struct output_folder output_folder;
 
-/* Creates and locks the folder. `names` ends in NULL and must outlive the handle. */
+/* Creates and locks the folder. `names`, which may have folders of their own, end in NULL and must
+ * outlive the handle. */
 output_folder *folder_open(const char *path, const char *const *names, GError **error);
 
 /* Removes what was not committed, and the folder if it is new and empty. */

@@ -1,10 +1,13 @@
-/* The header of a .npy file that goes on with row-major float32 values. */
+/* Writing NumPy's .npy format. */
 #ifndef FILES_NPY_H
 #define FILES_NPY_H
+
+#include "input/table/elements.h"
 
 #include <stdint.h>
 #include <stdio.h>
 
-void write_npy_header(FILE *stream, int64_t rows, int64_t columns);
+/* The elements follow row by row. `columns` is 0 for a vector. */
+void write_npy_header(FILE *stream, element_type type, int64_t rows, int64_t columns);
 
 #endif

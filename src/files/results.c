@@ -14,7 +14,7 @@ typedef struct writer {
 
 static const writer WRITERS[] = {
     {"audit", SUMMARY_FILE, (const char *const[]){AUDIT_FILES}},
-    {"match", SUMMARY_FILE, (const char *const[]){EMBEDDING_FILE, PAIRS_FILE, SUMMARY_FILE, NULL}},
+    {"match", SUMMARY_FILE, (const char *const[]){EMBEDDING_FILE, AUDIT_FILES}},
     {"predict", SUMMARY_FILE, (const char *const[]){PREDICT_FILES}},
     {"fit", SUMMARY_FILE,
      (const char *const[]){MODEL_FILE, MARKERS_FILE, LEVELS_FILE, PREDICT_FILES}},
@@ -69,5 +69,26 @@ bool results_check_folder(const char *folder, const char *command, GError **erro
                 "%s holds the results of %s, whose %s would stay beside those of %s; choose "
                 "another --out",
                 folder, earlier->command, *name, command);
+    return true;
+}
+
+bool results_check_repair(const char *folder, const char *const *names, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, REPAIR_FILE, NULL);
+    json_auto_t *record = json_load_file(path, 0, NULL);
+    const json_t *files = json_object_get(record, "files");
+    g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
+    if (files)
+        g_hash_table_add(written, (void *)REPAIR_FILE);
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const json_t *own = json_object_get(json_array_get(files, i), "written");
+        for (size_t k = 0; json_is_string(json_array_get(own, k)); k++)
+            g_hash_table_add(written, (void *)json_string_value(json_array_get(own, k)));
+    }
+    for (; *names; names++)
+        if (has_contents(folder, *names) && !g_hash_table_contains(written, *names))
+            return FAIL(error,
+                        "%s holds a %s that no repair wrote; move it, or choose another --out",
+                        folder, *names);
     return true;
 }

@@ -12,6 +12,7 @@
 #define PAIRS_FILE            "pairs.csv"
 #define REPORT_FILE           "report.html"
 #define SUMMARY_FILE          "summary.json"
+#define REPAIR_FILE           "repair.json"
 #define EVALUATION_TABLE_FILE "evaluation.csv"
 #define EVALUATION_FILE       "evaluation.json"
 
@@ -22,5 +23,8 @@ const char *const *result_files(const char *command);
 /* Fails if the command would replace a file that no run wrote, or leave some of another command's
  * results beside its own. */
 bool results_check_folder(const char *folder, const char *command, GError **error);
+
+/* Fails if one of `names`, which end in NULL, would replace a file that no repair wrote. */
+bool results_check_repair(const char *folder, const char *const *names, GError **error);
 
 #endif

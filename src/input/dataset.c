@@ -1,114 +1,13 @@
 #include "input/dataset.h"
 
-#include "input/formats.h"
 #include "input/join/join.h"
 #include "input/join/orientation.h"
 #include "input/picking.h"
-#include "input/table/labels.h"
+#include "input/reading.h"
+#include "input/stream.h"
 #include "input/table/rearrange.h"
 
 #include <inttypes.h>
-
-/* ---- Options -------------------------------------------------------------------------------- */
-
-/* A column or a variable may be missing from some files, but one that none has is a mistake. */
-static bool check_found(const reader *input, GError **error)
-{
-    const input_options *options = input->options;
-    const struct {
-        const char *option, *value;
-        bool is_list;
-        const char *what;
-    } named[] = {
-        {"--id-column", g_strcmp0(options->id_column, "none") ? options->id_column : NULL, false,
-         "no table or obs has that column"},
-        {"--label-column", options->label_column, false,
-         "no table or obs has such a column of classes"},
-        {"--batch-column", options->batch_column, false,
-         "no table or obs has such a column of batches"},
-        {"--drop-columns", options->drop_columns, true, "no CSV or TSV file has that column"},
-        {"--view-variables", options->view_variables, true,
-         "no .mat or .npz file has that variable"},
-        {"--label-variable", options->label_variable, false,
-         "no .mat or .npz file has that variable"},
-        {"--layer", options->layers, true, "no AnnData has that layer"},
-        {"--obsm", options->obsm, true, "no AnnData has that entry"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(named); i++) {
-        if (!named[i].value)
-            continue;
-        g_auto(GStrv) values = g_strsplit(named[i].value, ",", named[i].is_list ? -1 : 1);
-        const char *offers = g_hash_table_lookup(input->offers, named[i].option);
-        for (char **value = values; *value; value++)
-            if (!reader_has_found(input, named[i].option, *value))
-                return FAIL_USAGE(error, "%s %s: %s%s%.400s", named[i].option, *value,
-                                  named[i].what, offers ? "; there are " : "",
-                                  offers ? offers : "");
-    }
-    return true;
-}
-
-/* ---- Reading -------------------------------------------------------------------------------- */
-
-static bool read_batches(reader *input, const char *path, GError **error)
-{
-    const input_options *given = input->options;
-    input_options options = *given;
-    options.label_variable = given->batch_column ? given->batch_column : (char *)"batch";
-    const guint first = input->tables->len;
-    const int64_t label_count = input->label_count;
-    input->label_count = 0;
-    input->options = &options;
-    input->wants_labels = input->wants_batches = true;
-    const bool done = read_any_format(input, path, error);
-    input->options = given;
-    input->label_count = label_count;
-    input->wants_labels = input->wants_batches = false;
-    for (guint i = first; i < input->tables->len; i++)
-        if (((table *)input->tables->pdata[i])->labels)
-            table_take_labels_as_batches(input->tables->pdata[i]);
-    if (reader_has_found(input, "--label-variable", options.label_variable))
-        reader_mark_found(input, "--batch-column", options.label_variable);
-    return done;
-}
-
-static bool read_samples(reader *input, const char *path, GError **error)
-{
-    const guint first = input->tables->len;
-    input->wants_labels = input->wants_notes = true;
-    if (!read_any_format(input, path, error))
-        return false;
-    const table *last = input->tables->pdata[input->tables->len - 1];
-    const bool is_table = last->notes->len > 0 || last->batches || input->options->label_column;
-    return (input->tables->len > first && is_table) ||
-           FAIL(error,
-                "%s: --samples takes a CSV or TSV file with a header, or the obs of an .h5ad or "
-                ".h5mu file",
-                path);
-}
-
-/* The labels come first, since their number can tell which way a .mat file's views lie. */
-static bool read_files(reader *input, const char *const *paths, GError **error)
-{
-    const char *labels = input->options->labels;
-    if (labels && !g_strv_contains(paths, labels)) {
-        input->wants_labels = true;
-        if (!read_any_format(input, labels, error))
-            return false;
-        input->wants_labels = false;
-        input->label_count = ((table *)input->tables->pdata[0])->matrix.rows;
-    }
-    for (const char *const *path = paths; *path; path++)
-        if (!read_any_format(input, *path, error))
-            return false;
-    const char *batch = input->options->batch;
-    if (batch && !(input->options->batch_column && g_strv_contains(paths, batch)) &&
-        !read_batches(input, batch, error))
-        return false;
-    return !input->options->samples || read_samples(input, input->options->samples, error);
-}
-
-/* ---- Assembling ----------------------------------------------------------------------------- */
 
 static void take_view(dataset *data, table *part)
 {
@@ -127,15 +26,20 @@ static void take_view(dataset *data, table *part)
     data->tables[index] = &view->table;
 }
 
-bool dataset_count_gaps(dataset *data, const corregen_settings *settings, GPtrArray *warnings,
-                        GError **error)
+bool dataset_count_gaps(dataset *data, const corregen_data *opened,
+                        const corregen_settings *settings, GPtrArray *warnings, GError **error)
 {
-    for (int32_t v = 0; v < data->view_count; v++)
-        if (!library_ok(corregen_count_gaps(data->tables[v], v, settings, WARNINGS_INTO(warnings),
-                                            &data->views[v].gaps),
-                        error))
-            return false;
-    return true;
+    corregen_status status = CORREGEN_OK;
+    for (int32_t v = 0; v < data->view_count && status == CORREGEN_OK; v++) {
+        dataset_view *view = &data->views[v];
+        if (!table_is_streamed(view->source))
+            status = corregen_count_gaps(data->tables[v], v, settings, WARNINGS_INTO(warnings),
+                                         &view->gaps);
+        else if (opened)
+            status = corregen_data_count_gaps(opened, v, view->name, settings,
+                                              WARNINGS_INTO(warnings), &view->gaps);
+    }
+    return library_ok(status, error);
 }
 
 /* `number` is what the user knows it by. */
@@ -158,6 +62,8 @@ static void describe_view(dataset *data, int32_t index, int32_t number)
 
 static bool add_view(dataset *data, table *part, GError **error)
 {
+    if (part->sources && !table_hold_in_memory(part, error))
+        return FAIL_WITHIN(error, part->name);
     /* Before the rows move, so that a bad cell is named by its row in the file. */
     corregen_table given = table_describe(part);
     if (part->sources && !library_ok(corregen_count_gaps(&given, 0, NULL, NULL, NULL), error))
@@ -200,13 +106,16 @@ static bool add_batches(dataset *data, const join *joined, const table *source, 
 static void add_notes(dataset *data, const join *joined)
 {
     for (int t = 0; t < joined->table_count; t++) {
-        const table *part = joined->tables[t];
+        table *part = joined->tables[t];
+        data->samples = part->is_about_samples ? part : data->samples;
         int32_t view = data->view_count - 1;
         while (view >= 0 && data->views[view].source != part)
             view--;
         for (guint i = 0; i < part->notes->len; i++) {
             const note *own = &g_array_index(part->notes, note, i);
-            g_array_append_vals(data->notes, &(dataset_note){own->name, view, own->cells, part}, 1);
+            g_array_append_vals(
+                data->notes,
+                &(dataset_note){own->name, view, own->cells, part->sources, part->path}, 1);
         }
         if (view >= 0 || part->notes->len == 0)
             continue;
@@ -279,7 +188,8 @@ static bool assemble(dataset *data, const reader *input, const corregen_names *f
         return FAIL(error, "%s: no labels found; name them with --label-column or --label-variable",
                     input->options->labels);
     const table *batches = pick_batches_and_notes(input, picked);
-    if (!batches && (input->options->batch || input->options->batch_column))
+    if (!batches && !input->options->for_repair &&
+        (input->options->batch || input->options->batch_column))
         return FAIL(error,
                     "no batches were found; name their column or variable with --batch-column");
     free_unpicked(input, picked);
@@ -290,7 +200,7 @@ static bool assemble(dataset *data, const reader *input, const corregen_names *f
     data->rows = joined.rows;
     data->ids = joined.ids;
     if (!add_views(data, &joined, fitted, places, error) ||
-        !dataset_count_gaps(data, NULL, data->warnings, error))
+        !dataset_count_gaps(data, NULL, NULL, data->warnings, error))
         return false;
     for (int v = 0; v < data->view_count; v++)
         describe_view(data, v, v);
@@ -309,14 +219,6 @@ static dataset *dataset_new(const reader *input)
     return data;
 }
 
-static bool read_all(reader *input, const char *const *paths, GError **error)
-{
-    if (!paths || !paths[0])
-        return FAIL_USAGE(error, "no VIEW file was given");
-    return input_options_check(input->options, error) && read_files(input, paths, error) &&
-           check_found(input, error);
-}
-
 dataset *dataset_load(const char *const *paths, const input_options *options,
                       const corregen_names *fitted, GError **error)
 {
@@ -328,14 +230,26 @@ dataset *dataset_load(const char *const *paths, const input_options *options,
     return g_steal_pointer(&data);
 }
 
-static bool assemble_pile(dataset *pile, table *view, int32_t number, GError **error)
+static bool assemble_pile(dataset *pile, const reader *input, table *view, int32_t number,
+                          GError **error)
 {
-    join alone = {&view, 1, 1, .warnings = pile->warnings};
-    if (!check_ids(view, error) || !join_tables(&alone, error))
+    const char *about = number == 0 ? input->options->samples : input->options->partner_samples;
+    table *tables[2] = {view};
+    join alone = {tables, 1, 1, .loose_ids = input->options->loose_ids, .warnings = pile->warnings};
+    for (guint i = 0; about && i < input->tables->len; i++) {
+        table *other = input->tables->pdata[i];
+        if (other->is_about_samples && g_str_equal(other->path, about) &&
+            (!tables[1] || number == 1))
+            tables[1] = other;
+    }
+    alone.table_count += tables[1] != NULL;
+    if (!check_ids(view, error) || !table_hold_in_memory(view, error) ||
+        !join_tables(&alone, error))
         return false;
     pile->rows = alone.rows;
     pile->ids = alone.ids;
-    if (!add_view(pile, view, error) || !dataset_count_gaps(pile, NULL, pile->warnings, error))
+    if (!add_view(pile, view, error) ||
+        !dataset_count_gaps(pile, NULL, NULL, pile->warnings, error))
         return false;
     describe_view(pile, 0, number);
     add_notes(pile, &alone);
@@ -354,7 +268,7 @@ bool dataset_load_piles(const char *const *paths, const input_options *options, 
         return FAIL(error, "the input has %u view%s, and match needs two; --views picks them",
                     picked->len, picked->len == 1 ? "" : "s");
     for (int32_t v = 0; v < 2; v++)
-        if (!assemble_pile(piles[v] = dataset_new(&input), picked->pdata[v], v, error))
+        if (!assemble_pile(piles[v] = dataset_new(&input), &input, picked->pdata[v], v, error))
             return false;
     return true;
 }
@@ -363,6 +277,7 @@ void dataset_free(dataset *data)
 {
     if (!data)
         return;
+    stream_free(data->stream);
     classes_clear(&data->labels);
     classes_clear(&data->batches);
     g_array_unref(data->notes);
@@ -396,29 +311,33 @@ dataset *dataset_borrow_views(const dataset *data, const corregen_names *fitted,
     return g_steal_pointer(&copy);
 }
 
-const char *dataset_note_text(const dataset_note *column, int64_t row)
+bool dataset_hold_in_memory(dataset *data, GError **error)
 {
-    const int64_t source = table_source(column->source, row);
-    return source < 0 ? "" : column->cells[source];
+    for (dataset_view *view = data->views; view < data->views + data->view_count; view++) {
+        if (!table_hold_in_memory(view->source, error))
+            return FAIL_WITHIN(error, view->name);
+        view->matrix.values = view->source->matrix.values;
+    }
+    return true;
 }
 
-corregen_data *dataset_open(const dataset *data, GError **error)
+static bool open_views(dataset *data, corregen_data **opened, GError **error)
+{
+    for (int32_t v = 0; v < data->view_count; v++)
+        if (table_is_streamed(data->views[v].source))
+            return stream_open(data, opened, error);
+    return library_ok(corregen_data_create(data->matrices, data->view_count, NULL, opened), error);
+}
+
+corregen_data *dataset_open(dataset *data, GError **error)
 {
     g_autoptr(corregen_data) opened = NULL;
     const classes *batches = &data->batches;
-    if (!library_ok(corregen_data_create(data->matrices, data->view_count, NULL, &opened), error) ||
+    if (!open_views(data, &opened, error) ||
         (batches->of_row &&
          !library_ok(corregen_data_set_batches(opened, batches->of_row, classes_names(batches),
                                                classes_count(batches)),
                      error)))
         return NULL;
     return g_steal_pointer(&opened);
-}
-
-const char *dataset_id(const dataset *data, int64_t row, dataset_id_buffer *number)
-{
-    if (data->ids)
-        return data->ids[row];
-    g_snprintf(number->text, sizeof number->text, "%" PRId64, row);
-    return number->text;
 }

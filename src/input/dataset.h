@@ -8,7 +8,8 @@
 
 typedef struct dataset_view {
     /* Dense with any strides, or CSR; float32 or float64; read-only. An absent row is all NaN, or
-     * has a 0 in `present`. Every other cell is finite, or NaN if missing. */
+     * has a 0 in `present`. Every other cell is finite, or NaN if missing. A streamed view has no
+     * values. */
     corregen_matrix matrix;
     corregen_table table; /* the same with its names, and without ids */
     corregen_gaps gaps;
@@ -22,7 +23,8 @@ typedef struct dataset_note {
     const char *name;
     int32_t view; /* whose file has the column, or -1 */
     const char **cells;
-    const struct table *source;
+    const int64_t *sources; /* NULL, or each sample's cell or -1 */
+    const char *path;       /* of its file, or NULL */
 } dataset_note;
 
 /* The dataset owns all that it points to. Its strings are UTF-8. */
@@ -42,7 +44,9 @@ typedef struct dataset {
     GPtrArray *readings; /* a line on how each view and the labels were read */
     GPtrArray *warnings; /* a line for each assumption that the user should check */
 
-    GPtrArray *storage; /* private */
+    struct table *samples; /* that of --samples, or NULL */
+    GPtrArray *storage;    /* private */
+    struct stream *stream;
 } dataset;
 
 /* `paths` ends in NULL. One view is enough here; a command that needs two checks that itself. With
@@ -61,20 +65,34 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(dataset, dataset_free)
 dataset *dataset_borrow_views(const dataset *data, const corregen_names *fitted, GError **error);
 
 /* Empty where the sample has none. */
-const char *dataset_note_text(const dataset_note *column, int64_t row);
+static inline const char *dataset_note_text(const dataset_note *column, int64_t row)
+{
+    const int64_t source = column->sources ? column->sources[row] : row;
+    return source < 0 ? "" : column->cells[source];
+}
 
-/* For the library, with the batches. */
-corregen_data *dataset_open(const dataset *data, GError **error);
+/* For the library, with the batches. It borrows from the dataset. */
+corregen_data *dataset_open(dataset *data, GError **error);
 
-/* Counts each view's gaps again, by the settings of a fit, and adds to `warnings`. */
-bool dataset_count_gaps(dataset *data, const corregen_settings *settings, GPtrArray *warnings,
-                        GError **error);
+/* For the commands that need every row at once. */
+bool dataset_hold_in_memory(dataset *data, GError **error);
+
+/* Counts each view's gaps again, by the settings of a fit, and adds to `warnings`. A streamed view
+ * needs the `opened` data. */
+bool dataset_count_gaps(dataset *data, const corregen_data *opened,
+                        const corregen_settings *settings, GPtrArray *warnings, GError **error);
 
 typedef struct dataset_id_buffer {
     char text[24];
 } dataset_id_buffer;
 
 /* A row's id, which may be any text. A row number is written into `number`. */
-const char *dataset_id(const dataset *data, int64_t row, dataset_id_buffer *number);
+static inline const char *dataset_id(const dataset *data, int64_t row, dataset_id_buffer *number)
+{
+    if (data->ids)
+        return data->ids[row];
+    g_snprintf(number->text, sizeof number->text, "%" G_GINT64_FORMAT, row);
+    return number->text;
+}
 
 #endif

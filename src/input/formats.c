@@ -5,13 +5,51 @@
 #include "input/formats/mat/mat.h"
 #include "input/formats/matrix_market.h"
 #include "input/formats/numpy/numpy.h"
+#include "input/formats/shards/shard_formats.h"
 #include "input/formats/text/delimited.h"
 #include "input/reader/hdf5.h"
 
+static bool is_arrow_name(const char *name)
+{
+    return g_str_has_suffix(name, ".parquet") || g_str_has_suffix(name, ".arrow") ||
+           g_str_has_suffix(name, ".feather");
+}
+
+static bool is_arrow(const input_file *file)
+{
+    g_autoptr(GDir) listing = file->is_folder ? g_dir_open(file->path, 0, NULL) : NULL;
+    bool any = false;
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        if (strstr(name, "matrix.mtx"))
+            return false;
+        any |= is_arrow_name(name);
+    }
+    return any || file_starts_with(file, "PAR1\25") || file_starts_with(file, "ARROW1") ||
+           file_starts_with(file, "\377\377\377\377");
+}
+
+static bool refuse_arrow(reader *input, input_file *file, GError **error)
+{
+    if (input->wants_labels)
+        return FAIL(error,
+                    "this is Parquet or Arrow; save it as CSV, with "
+                    "pandas.read_parquet(\"%s\").to_csv(\"samples.csv\", index=False)",
+                    file->path);
+    return FAIL(error,
+                "this is Parquet or Arrow, which the Python package reads: "
+                "corregen.audit(corregen.read(\"%s\", views=[\"image\", \"text\"]))",
+                file->path);
+}
+
+static const file_format arrow_format = {.recognises = is_arrow, .read = refuse_arrow};
+
 /* The first that recognises a file reads it. Text has no signature, so it takes what is left. */
 static const file_format *const FORMATS[] = {
+    &shard_folder_format,
+    &arrow_format,
     &cell_ranger_folder_format,
     &npy_format,
+    &safetensors_format,
     &npz_format,
     &matrix_market_format,
     &mat_format,
@@ -25,8 +63,6 @@ static const struct {
     const char *signature, *kind;
 } FOREIGN[] = {
     {"\320\317\21\340", "an Excel workbook"},
-    {"PAR1\25", "Parquet"},
-    {"ARROW1", "Feather"},
     {"RDX3\n", "R's .RData"},
     {"{\"", "JSON or JSON Lines"},
     {"[{", "JSON"},

@@ -32,7 +32,7 @@ GOptionEntry *input_options_entries(input_options *options)
         {"encoding", 0, 0, TEXT, &options->encoding,
          "The tables' encoding, if not UTF-8: windows-1252, utf-16, ...", "NAME"},
         {"view-variables", 0, 0, TEXT, &options->view_variables,
-         "The variables of a .mat or .npz file that hold the views", "LIST"},
+         "The variables of a .mat, .npz or .safetensors file that hold the views", "LIST"},
         {"label-variable", 0, 0, TEXT, &options->label_variable,
          "The variable of a .mat or .npz file that holds the true classes", "NAME"},
         {"layer", 0, 0, TEXT, &options->layers, "The layers of AnnData to read in place of X",
@@ -70,6 +70,17 @@ bool input_options_check(const input_options *options, GError **error)
         return FAIL_USAGE(error, "--encoding %s is unknown; iconv -l lists the names",
                           options->encoding);
     return true;
+}
+
+input_options input_options_copy(const input_options *options)
+{
+    input_options copy = *options;
+    copy.lacks = copy.partner_samples = NULL;
+    g_autofree GOptionEntry *entries = input_options_entries(&copy);
+    for (const GOptionEntry *entry = entries; entry->long_name; entry++)
+        if (entry->arg == TEXT)
+            *(char **)entry->arg_data = g_strdup(*(char **)entry->arg_data);
+    return copy;
 }
 
 void input_options_clear(input_options *options)

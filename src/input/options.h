@@ -14,6 +14,8 @@ GOptionGroup *input_options_group(input_options *options);
 /* Refuses what is wrong whatever the files hold. */
 bool input_options_check(const input_options *options, GError **error);
 
+/* Without those that only one command has. Clear it. */
+input_options input_options_copy(const input_options *options);
 void input_options_clear(input_options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(input_options, input_options_clear)
 

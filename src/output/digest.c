@@ -217,5 +217,6 @@ void digest_print_match(const json_t *summary, const char *folder)
                json_is_true(item_of(summary, "link_verified", 1)) ? "verified" : "unverified");
     else
         puts("nothing links them: no partner is named");
-    printf("results are in %s\n", folder);
+    g_autofree char *report = g_build_filename(folder, REPORT_FILE, NULL);
+    printf("results are in %s; open %s\n", folder, report);
 }

@@ -41,7 +41,8 @@ static corregen_status take_embedding(void *user, int64_t first_row, int64_t row
     FILE *stream = result->embedding_file;
     if (first_row == 0) {
         const dataset *second = result->work->second_pile;
-        write_npy_header(stream, result->found.rows + (second ? second->rows : 0), columns);
+        write_npy_header(stream, FLOAT32_ELEMENTS, result->found.rows + (second ? second->rows : 0),
+                         columns);
         stored_embedding_attach(&result->embedding, stream, columns);
     }
     return write_bytes(stream, values, (size_t)(rows * columns) * sizeof *values);
@@ -75,6 +76,31 @@ static bool write_model(output_folder *folder, const corregen_model *model, GErr
     return writer.user && end_file(folder, corregen_model_save(model, &writer), error);
 }
 
+/* The files that all four commands share. `sources` lacks what they share. */
+static bool publish(outcome *result, json_t *summary, report_sources sources, GError **error)
+{
+    job *work = result->work;
+    sources.input = work->input;
+    sources.partners = work->second_pile ? work->second_pile : work->input;
+    sources.pictures = work->args->pictures;
+    sources.folder = work->args->out;
+    sources.found = &result->found;
+    sources.settings = work->asked.settings;
+    if (!write_pairs(work->folder, work->input, sources.partners, &result->found, error))
+        return false;
+    json_auto_t *figures = report_gather(&sources, error);
+    summary_close(summary, work);
+    FILE *page = figures ? folder_begin(work->folder, REPORT_FILE, error) : NULL;
+    if (!page || !write_report(page, summary, figures, error) || !folder_end(work->folder, error) ||
+        !write_json(work->folder, SUMMARY_FILE, summary, error) ||
+        !folder_commit(work->folder, error))
+        return false;
+    console_status(&work->out, NULL);
+    if (!work->args->quiet)
+        (work->second_pile ? digest_print_match : digest_print)(summary, work->args->out);
+    return true;
+}
+
 bool outcome_publish_match(outcome *result, const corregen_settings *settings, GError **error)
 {
     job *work = result->work;
@@ -82,36 +108,7 @@ bool outcome_publish_match(outcome *result, const corregen_settings *settings, G
         return false;
     json_auto_t *summary = summarize_match(work, &result->found, settings);
     job_start_writing(work);
-    summary_close(summary, work);
-    if (!write_pairs(work->folder, work->input, work->second_pile, &result->found, error) ||
-        !write_json(work->folder, SUMMARY_FILE, summary, error) ||
-        !folder_commit(work->folder, error))
-        return false;
-    console_status(&work->out, NULL);
-    if (!work->args->quiet)
-        digest_print_match(summary, work->args->out);
-    return true;
-}
-
-/* The files that audit, predict and fit share. `sources` lacks what they share. */
-static bool publish(outcome *result, json_t *summary, report_sources sources, GError **error)
-{
-    job *work = result->work;
-    sources.input = work->input;
-    sources.found = &result->found;
-    sources.settings = work->asked.settings;
-    if (!write_pairs(work->folder, work->input, work->input, &result->found, error))
-        return false;
-    json_auto_t *figures = report_gather(&sources, error);
-    summary_close(summary, work);
-    if (!figures || !write_report(work->folder, summary, figures, error) ||
-        !write_json(work->folder, SUMMARY_FILE, summary, error) ||
-        !folder_commit(work->folder, error))
-        return false;
-    console_status(&work->out, NULL);
-    if (!work->args->quiet)
-        digest_print(summary, work->args->out);
-    return true;
+    return publish(result, summary, (report_sources){0}, error);
 }
 
 bool outcome_publish_audit(outcome *result, const corregen_settings *settings, GError **error)
@@ -140,8 +137,11 @@ bool outcome_publish_clusters(outcome *result, corregen_model **model, const his
                  !write_levels(work->folder, work->input, found, &info, error) ||
                  !write_markers(work->folder, work->input, found, info.clusters, error)))
         return false;
+    report_sources sources = {.clusters = info.clusters,
+                              .embedding = &result->embedding,
+                              .level_count = info.level_count,
+                              .past = past};
+    memcpy(sources.levels, info.levels, (size_t)info.level_count * sizeof *info.levels);
     g_clear_pointer(model, corregen_model_free);
-    report_sources sources = {
-        .clusters = info.clusters, .embedding = &result->embedding, .past = past};
     return publish(result, summary, sources, error);
 }

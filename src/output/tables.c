@@ -1,33 +1,9 @@
 #include "output/tables.h"
 
-#include <csv.h>
+#include "files/names.h"
+
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
-
-static bool is_decimal_number(const char *text)
-{
-    char *end = NULL;
-    g_ascii_strtod(text, &end);
-    return !*end && !text[strspn(text, G_CSET_DIGITS "+-.eE")];
-}
-
-static bool spreadsheet_would_run(const char *text)
-{
-    return *text && strchr("=+-@\t\r", *text) && !is_decimal_number(text);
-}
-
-/* A name from the user's files, such that it stays text. */
-static void write_name(FILE *stream, const char *name)
-{
-    g_autofree char *guarded = spreadsheet_would_run(name) ? g_strconcat("'", name, NULL) : NULL;
-    const char *text = guarded ? guarded : name;
-    /* Semicolons and tabs too: some spreadsheets split on them. */
-    if (strpbrk(text, ",;\"\t\r\n "))
-        csv_fwrite(stream, text, strlen(text));
-    else
-        fputs(text, stream);
-}
 
 static void write_id(FILE *stream, const dataset *input, int64_t row)
 {

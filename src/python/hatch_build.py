@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sysconfig
+import warnings
 from importlib.metadata import distribution
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,15 @@ HERE = Path(__file__).resolve().parent
 PACKED = "libcorregen"  # where a source distribution keeps the library's sources
 SOURCES = HERE / PACKED if (HERE / PACKED).is_dir() else HERE.parents[1]
 SONAME = "libcorregen.so.1"
+PAGE = "libcorregen_page.so"
+PAGE_SOURCES = (
+    "src/files",
+    "src/input",
+    "src/report",
+    "src/run",
+    "src/support",
+    "src/python/page.c",
+)
 
 
 def library_version() -> str:
@@ -23,7 +33,7 @@ def library_version() -> str:
 
 
 def packed_sources() -> dict[str, str]:
-    names = ("Makefile", "include", "lib", "pkgconfig")
+    names = ("Makefile", "include", "lib", "pkgconfig", *PAGE_SOURCES)
     return {str(SOURCES / name): f"{PACKED}/{name}" for name in names}
 
 
@@ -38,10 +48,11 @@ def built_libraries(build: Path) -> dict[str, str]:
         f"CFLAGS={os.environ.get('CFLAGS', '-O2')}",
         f"OPENBLAS_CFLAGS=-isystem '{folder}/include' -DBLAS_SYMBOL_PREFIX=scipy_",
         f"OPENBLAS_LIBS=-L'{folder}/lib' -lscipy_openblas -Wl,-rpath,'$$ORIGIN'",
-        str(build / SONAME),
     ]
-    subprocess.run(command, cwd=SOURCES, check=True)
-    files = [build / SONAME, *folder.glob("lib/*.so*")]
+    subprocess.run([*command, str(build / SONAME)], cwd=SOURCES, check=True)
+    if subprocess.run([*command, str(build / PAGE)], cwd=SOURCES, check=False).returncode:
+        warnings.warn("to_html is left out: it needs GLib, Jansson and D3", stacklevel=1)
+    files = [build / SONAME, *build.glob(PAGE), *folder.glob("lib/*.so*")]
     licenses = [file.locate() for file in openblas.files or [] if file.name == "LICENSE.txt"]
     return {str(file): f"corregen/lib/{file.name}" for file in files} | {
         str(licenses[0]): "corregen/lib/LICENSE-OpenBLAS.txt"

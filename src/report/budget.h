@@ -9,6 +9,8 @@ enum {
     MARKER_LEVEL_BYTES = 2000000,
 
     MOST_MAPPED = 10000, /* the neighbour search is quadratic in this */
+    MOST_NOTES = 64,
+    LONGEST_NOTE = 300, /* letters; the address of a picture is whole */
     NEIGHBORS_SHOWN = 6,
     MOST_CLASSES = 150 /* and clusters, in the confusion matrix */
 };

@@ -12,6 +12,7 @@ typedef struct stored_embedding {
     int64_t columns; /* 0 until it is attached */
     int descriptor;
     int64_t start;
+    const float *values; /* in place of the file, or NULL */
 } stored_embedding;
 
 /* Row 0 is the next thing to be written to `stream`. Rows can be read once that is closed. */

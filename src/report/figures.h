@@ -5,6 +5,10 @@
 #include "files/json.h"
 #include "report/selection.h"
 
+/* Whole thousandths are shorter than fractions. NaN is -1. */
+json_t *share_json(double share);
+
+json_t *suspects_json(const report_sources *sources, const selection *chosen);
 json_t *samples_json(const report_sources *sources, const selection *chosen);
 json_t *markers_json(const report_sources *sources, const selection *chosen);
 json_t *labels_json(const report_sources *sources, const selection *chosen);

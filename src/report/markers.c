@@ -40,6 +40,8 @@ static double cell(const corregen_matrix *matrix, int64_t row, int64_t column)
  * as far beyond the two means as they are apart, so that an outlier does not flatten it. */
 static json_t *levels_json(const dataset_view *view, cluster_marker found, const selection *chosen)
 {
+    if (!view->matrix.values)
+        return json_null();
     g_autofree double *values = g_new0(double, chosen->mapped);
     double low = INFINITY;
     double high = -INFINITY;

@@ -36,6 +36,7 @@ json_t *report_gather(const report_sources *sources, GError **error)
     json_t *figures = json_pack("{s:o, s:o, s:o, s:o}", "samples", samples_json(sources, &chosen),
                                 "histograms", histograms_json(sources->found), "map", map,
                                 "markers", markers_json(sources, &chosen));
+    json_object_set_new(figures, "suspects", suspects_json(sources, &chosen));
     if (sources->clusters > 0 && sources->input->labels.of_row)
         json_object_set_new(figures, "labels", labels_json(sources, &chosen));
     if (sources->past)
@@ -54,16 +55,13 @@ static int write_escaped(const char *text, size_t count, void *stream)
     return 0;
 }
 
-bool write_report(output_folder *folder, json_t *summary, json_t *figures, GError **error)
+bool write_report(FILE *stream, json_t *summary, json_t *figures, GError **error)
 {
-    FILE *stream = folder_begin(folder, REPORT_FILE, error);
-    if (!stream)
-        return false;
     const char *page = (const char *)report_page;
     const char *place = strstr(page, DATA_PLACE);
     json_auto_t *data = json_pack("{s:O, s:O}", "summary", summary, "figures", figures);
     fwrite(page, 1, (size_t)(place - page), stream);
     bool dumped = json_dump_callback(data, write_escaped, stream, JSON_COMPACT | JSON_DIGITS) == 0;
     fputs(place + strlen(DATA_PLACE), stream);
-    return folder_end(folder, error) && (dumped || FAIL(error, "out of memory for " REPORT_FILE));
+    return dumped || FAIL(error, "out of memory for " REPORT_FILE);
 }

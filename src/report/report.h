@@ -8,6 +8,7 @@
 /* What the page shows beyond the summary, of bounded size however large the data. */
 json_t *report_gather(const report_sources *sources, GError **error);
 
-bool write_report(output_folder *folder, json_t *summary, json_t *figures, GError **error);
+/* The caller checks the stream. */
+bool write_report(FILE *stream, json_t *summary, json_t *figures, GError **error);
 
 #endif

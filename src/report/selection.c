@@ -3,7 +3,7 @@
 #include "report/selection.h"
 
 #include "report/budget.h"
-#include "report/text.h"
+#include "report/notes.h"
 
 #include <math.h>
 
@@ -12,10 +12,11 @@ enum {
     LEAST_MAPPED_PER_CLUSTER = 15,
     FEW_SUSPECTS = 500,
 
-    /* The most that the numbers of a sample take in samples.c, map.c and labels.c. */
-    BYTES_PER_PAIR = 16,
-    BYTES_FOR_FAULT = 3,
-    BYTES_IF_CLUSTERED = 14 + 5 * NEIGHBORS_SHOWN,
+    /* The most that the numbers of a sample take in samples.c, suspects.c, map.c and labels.c. */
+    BYTES_PER_PAIR = 7,
+    BYTES_PER_SUSPECT = 84,
+    BYTES_FOR_FAULT = 9,
+    BYTES_IF_CLUSTERED = 20 + 5 * CORREGEN_MAX_LEVELS + 5 * NEIGHBORS_SHOWN,
     BYTES_IF_MAPPED = 12
 };
 
@@ -63,21 +64,23 @@ static ranked_row *shuffled_rows(const findings *found)
     return order;
 }
 
-static int64_t id_bytes(const dataset *input, int64_t row)
+static int64_t suspect_bytes(const report_sources *sources, int64_t row, int32_t view)
 {
-    dataset_id_buffer buffer;
-    return page_bytes(dataset_id(input, row, &buffer));
+    const pair_audit pair = findings_pair(sources->found, row, view);
+    const int64_t others[] = {pair.partner, pair.related == pair.partner ? -1 : pair.related,
+                              findings_rival(sources->found, row, view).row};
+    int64_t bytes = BYTES_PER_SUSPECT;
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        bytes += others[i] < 0 ? 0 : described_bytes(sources, sources->partners, others[i]);
+    return is_accused(pair.finding) ? bytes : 0;
 }
 
 static int64_t sample_bytes(const report_sources *sources, int64_t row)
 {
-    int64_t bytes = id_bytes(sources->input, row) + BYTES_FOR_FAULT +
+    int64_t bytes = described_bytes(sources, sources->input, row) + BYTES_FOR_FAULT +
                     (sources->clusters > 0 ? BYTES_IF_CLUSTERED : 0);
-    for (int32_t view = 1; view < sources->found->views; view++) {
-        int64_t partner = findings_pair(sources->found, row, view).partner;
-        bytes += BYTES_PER_PAIR;
-        bytes += partner >= 0 && partner != row ? id_bytes(sources->input, partner) : 0;
-    }
+    for (int32_t view = 1; view < sources->found->views; view++)
+        bytes += BYTES_PER_PAIR + suspect_bytes(sources, row, view);
     return bytes;
 }
 
@@ -135,8 +138,14 @@ selection select_samples(const report_sources *sources)
     if (sources->clusters > 0)
         fill_map(&choice, order);
 
-    /* This sort is stable, so equal rows stay shuffled. */
-    g_qsort_with_data(order, (gint)rows, sizeof *order, most_urgent_first, NULL);
+    int64_t suspects = 0;
+    for (int64_t i = 0; i < rows; i++)
+        if (order[i].urgency > 0) {
+            const ranked_row suspect = order[i];
+            order[i] = order[suspects];
+            order[suspects++] = suspect;
+        }
+    g_qsort_with_data(order, (gint)suspects, sizeof *order, most_urgent_first, NULL);
     int64_t count = choice.mapped;
     for (int64_t i = 0; i < rows; i++) {
         if (roles[order[i].row] == MAPPED)

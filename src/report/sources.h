@@ -8,10 +8,16 @@
 
 typedef struct report_sources {
     const dataset *input;
+    const dataset *partners; /* the same, or the second pile of a match */
     const findings *found;
     const corregen_settings *settings; /* for the threads */
-    int32_t clusters;                  /* 0 after an audit alone, which has none of the rest */
+    const char *pictures;              /* NULL, or the note that has them */
+    const char *folder;                /* of the page */
+
+    int32_t clusters; /* 0 after an audit alone, which has none of the rest */
     const stored_embedding *embedding;
+    int32_t level_count;
+    int32_t levels[CORREGEN_MAX_LEVELS];
     const history *past; /* may be NULL */
 } report_sources;
 

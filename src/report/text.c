@@ -19,6 +19,14 @@ int64_t page_bytes(const char *text)
     return bytes;
 }
 
+json_t *clipped_json(const char *text, long letters)
+{
+    if (g_utf8_strlen(text, -1) <= letters)
+        return text_json(text);
+    g_autofree char *start = g_utf8_substring(text, 0, letters - 1);
+    return json_sprintf("%s\u2026", start);
+}
+
 /* Both ends stay, since paths differ at one and titles at the other. */
 json_t *short_name_json(const char *name)
 {

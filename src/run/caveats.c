@@ -6,7 +6,7 @@ bool warn_of_caveats(job *work, const corregen_settings *settings, const correge
     dataset *input = work->input;
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     bool done =
-        dataset_count_gaps(input, settings, warnings, error) &&
+        dataset_count_gaps(input, work->data, settings, warnings, error) &&
         (!results || library_ok(corregen_review_results(input->tables, input->view_count, model,
                                                         results, WARNINGS_INTO(warnings)),
                                 error)) &&

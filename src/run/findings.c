@@ -29,6 +29,7 @@ void findings_init(findings *found, int64_t rows, int32_t views)
         .change_group = g_new(int64_t, pairs),
         .runner_up = g_new(int64_t, pairs),
         .runner_up_probability = g_new(float, pairs),
+        .present = g_new0(uint8_t, pairs),
         .link = g_new0(int32_t, views),
         .link_verified = g_new0(uint8_t, views),
         .similar_swap_recall = g_new0(double, views),
@@ -84,6 +85,7 @@ void findings_clear(findings *found)
     g_free(results->change_group);
     g_free(results->runner_up);
     g_free(results->runner_up_probability);
+    g_free(results->present);
     g_free(results->link);
     g_free(results->link_verified);
     g_free(results->similar_swap_recall);
@@ -112,6 +114,16 @@ pair_audit findings_pair(const findings *found, int64_t row, int32_t view)
         .runner_up = results->runner_up[at],
         .runner_up_probability = results->runner_up_probability[at],
     };
+}
+
+pair_rival findings_rival(const findings *found, int64_t row, int32_t view)
+{
+    const pair_audit pair = findings_pair(found, row, view);
+    if (pair.partner < 0 && pair.best_partner >= 0 && pair.best_partner != row)
+        return (pair_rival){pair.best_partner, NAN};
+    return pair.runner_up == row && !isnan(pair.match_probability)
+               ? (pair_rival){-1, NAN}
+               : (pair_rival){pair.runner_up, pair.runner_up_probability};
 }
 
 pair_counts findings_count_pairs(const findings *found, int32_t view)

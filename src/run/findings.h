@@ -49,6 +49,20 @@ typedef struct pair_audit {
 /* Of view 0 and a later view. */
 pair_audit findings_pair(const findings *found, int64_t row, int32_t view);
 
+static inline bool is_accused(int32_t finding)
+{
+    return finding == CORREGEN_PAIR_MOVED || finding == CORREGEN_PAIR_DUPLICATE ||
+           finding == CORREGEN_PAIR_WRONG;
+}
+
+typedef struct pair_rival {
+    int64_t row;       /* or -1 */
+    float probability; /* NaN if it is not known */
+} pair_rival;
+
+/* The likeliest partner besides the proposed one and the given one. */
+pair_rival findings_rival(const findings *found, int64_t row, int32_t view);
+
 typedef struct pair_counts {
     int64_t audited;
     int64_t suspect;

@@ -19,6 +19,23 @@ bool job_init(job *work, const arguments *args, GError **error)
     return true;
 }
 
+static bool has_note(const dataset *input, const char *name)
+{
+    for (guint i = 0; input && i < input->notes->len; i++)
+        if (g_str_equal(g_array_index(input->notes, dataset_note, i).name, name))
+            return true;
+    return false;
+}
+
+static bool check_pictures(const job *work, GError **error)
+{
+    const char *name = work->args->pictures;
+    return !name || has_note(work->input, name) || has_note(work->second_pile, name) ||
+           FAIL_USAGE(error,
+                      "--pictures %s: neither --samples nor a view has such a column of text",
+                      name);
+}
+
 static bool check_input(const job *work, GError **error)
 {
     const dataset *input = work->input;
@@ -46,7 +63,7 @@ bool job_read(job *work, char *const *views, const corregen_model *model, GError
     console_status(&work->out, "reading");
     work->input = dataset_load((const char *const *)views, &work->args->input,
                                corregen_model_names(model), error);
-    if (!work->input || !check_input(work, error))
+    if (!work->input || !check_input(work, error) || !check_pictures(work, error))
         return false;
     work->data = dataset_open(work->input, error);
     return work->data != NULL;
@@ -60,9 +77,9 @@ bool job_read_piles(job *work, GError **error)
                                    piles, error);
     work->input = piles[0];
     work->second_pile = piles[1];
-    if (done)
-        g_ptr_array_add(piles[0]->readings, g_strdup(piles[1]->readings->pdata[0]));
-    return done;
+    for (guint i = 0; done && i < piles[1]->readings->len; i++)
+        g_ptr_array_add(piles[0]->readings, g_strdup(piles[1]->readings->pdata[i]));
+    return done && check_pictures(work, error);
 }
 
 bool job_open_folder(job *work, GError **error)
@@ -75,7 +92,7 @@ bool job_open_folder(job *work, GError **error)
         if (!folder_spares(work->folder, *file, error))
             return false;
     const char *const others[] = {args->input.labels, args->input.batch, args->input.samples,
-                                  args->known};
+                                  args->input.partner_samples, args->known};
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
         if (others[i] && !folder_spares(work->folder, others[i], error))
             return false;

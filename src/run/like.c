@@ -3,6 +3,8 @@
 static bool predict_with(const corregen_model *model, const job *work, int32_t *cluster,
                          GError **error)
 {
+    if (!dataset_hold_in_memory(work->input, error))
+        return false;
     g_autoptr(dataset) input =
         dataset_borrow_views(work->input, corregen_model_names(model), error);
     g_autoptr(corregen_data) data = NULL;

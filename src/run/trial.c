@@ -79,7 +79,8 @@ static bool score(double *measures, const findings *found, const int32_t *labels
 bool trial_run(trial *run, job *work, GError **error)
 {
     g_auto(noisy_data) noisy = {0};
-    if (!library_ok(corregen_settings_set_number(work->asked.settings, "seed", (double)run->seed),
+    if (!dataset_hold_in_memory(work->input, error) ||
+        !library_ok(corregen_settings_set_number(work->asked.settings, "seed", (double)run->seed),
                     error) ||
         !noisy_data_init(&noisy, work->input, run->level, (uint64_t)run->seed, error))
         return false;

@@ -15,7 +15,7 @@ DEFINE_RELEASE(gmm)
 _Static_assert(CORREGEN_DENSE == 0 && CORREGEN_CSR == 1 && CORREGEN_SETTING_INTEGER == 0 &&
                    CORREGEN_SETTING_REAL == 1 && CORREGEN_SETTING_CHOICE == 2 &&
                    CORREGEN_SETTING_CAPACITY == 512 && CORREGEN_CAUSE_PLACEHOLDER == 6 &&
-                   CORREGEN_LINK_ROWS == 2,
+                   CORREGEN_LINK_ROWS == 2 && CORREGEN_BATCH_ALONE_KEPT == 4,
                "a released constant has changed");
 
 enum {

@@ -123,6 +123,27 @@ START_TEST(a_model_is_fitted_stored_and_used)
 }
 END_TEST
 
+START_TEST(batches_labels_and_the_plan_of_a_repair)
+{
+    std::vector<int32_t> batch(ROWS), label(ROWS);
+    std::vector<float> shifted = left;
+    for (int64_t i = 0; i < ROWS; i++) {
+        batch[i] = i < ROWS / 2;
+        label[i] = int32_t(i % CLASSES);
+        shifted[i * COLUMNS] += float(batch[i]) * 30;
+    }
+    Data data{{shifted, COLUMNS}, {right, COLUMNS}};
+    assert_fails(CORREGEN_ERROR_ARGUMENT, "entries", [&] { data.set_batches({0}, {"one"}); });
+    auto [model, results] =
+        Model::fit_data(data.set_batches(batch, {"late", "early"}), CLASSES, small());
+    assert_finds_the_classes(results);
+    ck_assert_int_eq(std::ssize(results.batch_mismatch_rate), 4);
+    ck_assert_int_eq(results.plan_repair()[2 * 7 + 1], 7);
+    model.keep_labels(data, label, {"a", "b", "c"});
+    ck_assert(model.predict(data).label == label);
+}
+END_TEST
+
 START_TEST(an_audit_is_fitted_stored_and_used)
 {
     std::vector<float> swapped = right;
@@ -236,6 +257,7 @@ Suite *test_suite(void)
     TCase *all = add_case(suite, "all");
     tcase_add_test(all, eigen_matrices_and_spans_are_borrowed);
     tcase_add_test(all, a_model_is_fitted_stored_and_used);
+    tcase_add_test(all, batches_labels_and_the_plan_of_a_repair);
     tcase_add_test(all, an_audit_is_fitted_stored_and_used);
     tcase_add_test(all, piles_of_different_sizes_are_matched);
     tcase_add_test(all, a_lambda_scores_the_pairs_and_shows_a_slip);

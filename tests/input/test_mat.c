@@ -47,7 +47,7 @@ static matvar_t *sparse(const char *name, size_t rows, mat_uint32_t last_row)
     return Mat_VarCreate(name, MAT_C_SPARSE, MAT_T_DOUBLE, 2, (size_t[]){rows, 3}, &entries, 0);
 }
 
-static matvar_t *classes(const char *name)
+static matvar_t *class_column(const char *name)
 {
     return doubles(name, 3, 1, (double[]){1, 2, 1});
 }
@@ -93,14 +93,14 @@ END_TEST
 START_TEST(test_samples_in_columns_and_labels_in_a_cell)
 {
     save(_i, LIST(cell("data", LIST(wide(NULL), sparse(NULL, 2, 1))),
-                  cell("q", LIST(classes(NULL), classes(NULL)))));
+                  cell("q", LIST(class_column(NULL), class_column(NULL)))));
     assert_loads("a.mat", LABELLED, "samples in columns, sparse with 6 entries");
 }
 END_TEST
 
 START_TEST(test_loose_views)
 {
-    save(_i, LIST(tall("a"), sparse("b", 2, 1), classes("c"),
+    save(_i, LIST(tall("a"), sparse("b", 2, 1), class_column("c"),
                   doubles("order", 1, 3, (double[]){3, 1, 2}),
                   doubles("weights", 3, 1, (double[]){0.5, 0.5, 1}),
                   doubles("z", 2, 2, (double[]){1, 2, 3, 4})));
@@ -113,7 +113,7 @@ START_TEST(test_struct)
     const char *fields[] = {"X", "c"};
     matvar_t *set = Mat_VarCreateStruct("set", 2, (size_t[]){1, 1}, fields, 2);
     Mat_VarSetStructFieldByName(set, "X", 0, cell(NULL, LIST(tall(NULL), tall(NULL))));
-    Mat_VarSetStructFieldByName(set, "c", 0, classes(NULL));
+    Mat_VarSetStructFieldByName(set, "c", 0, class_column(NULL));
     save(_i, LIST(set));
     assert_loads("a.mat", LABELLED, "a.mat:set.X{1}");
 }
@@ -137,7 +137,7 @@ END_TEST
 START_TEST(test_two_readings)
 {
     save(_i, LIST(cell("A", LIST(tall(NULL), tall(NULL))), cell("B", LIST(tall(NULL), tall(NULL))),
-                  classes("y")));
+                  class_column("y")));
     assert_refused("a.mat", TOOL_ERROR_FAILED,
                    "--view-variables; the variables are A (1x2 cell: 3x2, 3x2), B");
     assert_loads("a.mat --view-variables B", LABELLED, "B{1}");
@@ -154,9 +154,9 @@ END_TEST
 START_TEST(test_several_label_vectors)
 {
     double other[] = {5, 5, 6};
-    save(_i, LIST(tall("X1"), tall("X2"), doubles("fold", 3, 1, other), classes("gt")));
+    save(_i, LIST(tall("X1"), tall("X2"), doubles("fold", 3, 1, other), class_column("gt")));
     assert_loads("a.mat", LABELLED, "a.mat:gt");
-    save(_i, LIST(tall("X1"), tall("X2"), doubles("fold", 3, 1, other), classes("kind")));
+    save(_i, LIST(tall("X1"), tall("X2"), doubles("fold", 3, 1, other), class_column("kind")));
     assert_loads("a.mat", PAIRS, "warning: --label-variable");
     assert_loads("a.mat --label-variable kind", LABELLED, "a.mat:kind");
     save(_i, LIST(tall("X"), doubles("y", 4, 1, (double[]){1, 1, 2, 2})));
@@ -258,7 +258,7 @@ static void add_dataset(const char *name, hid_t type, hsize_t columns, hsize_t r
 
 START_TEST(test_version_73_from_other_writers)
 {
-    save(2, LIST(tall("a"), classes("y")));
+    save(2, LIST(tall("a"), class_column("y")));
     add_dataset("b", H5T_NATIVE_INT, 2, 3, (int[]){1, 2, 3, 4, 5, 6});
     add_dataset("cycle", H5T_STD_REF_OBJ, 1, 1, NULL);
     assert_loads("a.mat", LABELLED, "a.mat:b");

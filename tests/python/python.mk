@@ -10,7 +10,8 @@ CHECKS += $(if $(SANITIZE),,check-python)
 PYTHON_BUILD := $(BUILD)/python
 VENV_PYTHON := $(abspath $(PYTHON_BUILD))/venv/bin/python
 PIP_INSTALL := $(VENV_PYTHON) -m pip install --quiet --disable-pip-version-check --no-warn-conflicts
-PACKAGE_SOURCES := $(wildcard src/python/*.* src/python/corregen/*.* include/* lib/*/*.* lib/*/*/*.*)
+PACKAGE_SOURCES := $(wildcard src/python/*.* src/python/corregen/*.* include/* lib/*/*.* lib/*/*/*.* \
+                              src/report/*.* src/report/page/*)
 
 $(PYTHON_BUILD)/venv.done: tests/python/python.mk
 	$(PYTHON) -m venv --clear --system-site-packages --without-pip $(PYTHON_BUILD)/venv

@@ -173,7 +173,7 @@ def test_the_auditor_finds_views_and_columns_by_name(views):
     with pytest.warns(corregen.CorreGenWarning, match="does not know the column .more"):
         assert_array_equal(auditor.score(a.assign(more=1.0), b), auditor.score(*views))
     with pytest.raises(ValueError, match="lacks the column .a3"):
-        auditor.audit([a.drop(columns="a3"), b])
+        auditor.audit([a.drop(columns=["a3", "a4", "a5"]), b])
     with pytest.raises(ValueError, match="no view 'c'"):
         auditor.score(a, b, ("a", "c"))
 

@@ -145,7 +145,7 @@ def test_columns_go_by_their_names(sample, model):
     with pytest.warns(CorreGenWarning, match="view 0: the column .x. is taken as the model.s .a3"):
         assert_array_equal(model.transform([a.rename(columns={"a3": "x"}), b]), expected)
     with pytest.raises(ValueError, match="a3"):
-        model.predict([a.drop(columns="a3"), b])
+        model.predict([a.drop(columns=["a3", "a4", "a5"]), b])
     with pytest.raises(ValueError, match="fitted on 2 views, but 3"):
         model.predict([a, b, b])
 

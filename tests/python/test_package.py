@@ -42,7 +42,7 @@ runpy.run_path(sys.argv[1])
 
 def test_the_structs_and_statuses_are_the_headers(tmp_path):
     facts = [f"CORREGEN_{status.name} == {status.value}" for status in _abi.Status]
-    for struct in _abi.Struct.__subclasses__():
+    for struct in (own for own in _abi.Struct.__subclasses__() if own.__module__ == _abi.__name__):
         name = "corregen" + re.sub("[A-Z]", lambda letter: "_" + letter[0].lower(), struct.__name__)
         facts.append(f"sizeof({name}) >= {ctypes.sizeof(struct)}")
         for field, kind in struct._fields_:

@@ -10,7 +10,7 @@ import pyarrow
 import pytest
 import torch
 from numpy.testing import assert_array_equal
-from samples import ROWS, frames
+from samples import ROWS, frames, generate
 
 pytestmark = pytest.mark.filterwarnings("ignore::corregen.CorreGenWarning")
 LARGE = 2**62 + np.arange(ROWS)
@@ -97,3 +97,11 @@ def test_a_mudata_that_shares_features_is_refused(views):
     first, second = (anndata.AnnData(frames(views)[0], dtype=float) for _ in range(2))
     with pytest.raises(ValueError, match="axis=1"):
         corregen.audit(mudata.MuData({"one": first, "other": second}, axis=1))
+
+
+def test_view_0_is_mended_where_it_is_at_fault():
+    clean = generate(columns=(24, 20, 22), moved=0).views
+    views = [clean[0][[1, 0, *range(2, len(clean[0]))]], *clean[1:]]
+    report = corregen.audit(views)
+    assert all(map(np.array_equal, report.repair(views), clean))
+    assert all(map(np.array_equal, report.repair(views, accepted=False), views))

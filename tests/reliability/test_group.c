@@ -187,6 +187,13 @@ static void assert_prototypes_of(const corregen_model *model, int64_t rows)
     ck_assert_int_ge(info_of(model).reference_rows, rows / 5 - 2);
 }
 
+static corregen_status fit_in_one_call(member *self)
+{
+    const corregen_results results = {sizeof results, .cluster = self->cluster};
+    return corregen_fit_data(self->data, SAMPLE_CLASSES, self->settings, NULL, &results,
+                             &self->model);
+}
+
 START_TEST(every_rank_ends_with_the_same_parameters_and_model)
 {
     const team *t = fitted_team(_i);
@@ -201,6 +208,28 @@ START_TEST(every_rank_ends_with_the_same_parameters_and_model)
         ck_assert_double_gt(accuracy_of(m->set, m->cluster), 0.85);
     }
     assert_prototypes_of(first->model, _i == 2 ? 55 : 93);
+}
+END_TEST
+
+/* Each shard is a batch, far from the others. */
+START_TEST(batches_are_corrected_across_the_group)
+{
+    team *t = make_team(2);
+    for (member *m = t->members; m < t->members + 2; m++) {
+        int32_t *batch = SCRATCH(int32_t, m->set->rows);
+        for (int64_t row = 0; row < m->set->rows; row++) {
+            batch[row] = m->group.rank;
+            for (int32_t view = 0; view < 2; view++)
+                sample_row(m->set, view, row)[0] += 40 * (float)m->group.rank;
+        }
+        m->data = data_of(m->set);
+        ASSERT_OK(corregen_data_set_batches(m->data, batch, NULL, 2));
+    }
+    all_do(t, join);
+    all_do(t, fit_in_one_call);
+    assert_same_tape(saved_model(t->members[1].model), saved_model(t->members[0].model));
+    for (const member *m = t->members; m < t->members + 2; m++)
+        ck_assert_double_gt(accuracy_of(m->set, m->cluster), 0.85);
 }
 END_TEST
 
@@ -339,7 +368,7 @@ START_TEST(shards_of_other_widths_are_refused_on_every_rank)
     team *t = make_team(2);
     t->members[1].data = data_of(make_samples(3, SHARD_ROWS));
     run_all(t, join);
-    assert_all(t, CORREGEN_ERROR_DATA, "other views or columns");
+    assert_all(t, CORREGEN_ERROR_DATA, "other views, columns or batches");
     t->members[0].group.rank = 2;
     ASSERT_FAILS(join(&t->members[0]), CORREGEN_ERROR_ARGUMENT, "no rank 2");
 }
@@ -350,6 +379,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("group");
     TCase *all = add_case(suite, "all");
     tcase_add_loop_test(all, every_rank_ends_with_the_same_parameters_and_model, 2, MOST_RANKS + 1);
+    tcase_add_test(all, batches_are_corrected_across_the_group);
     tcase_add_test(all, auto_sizes_the_sketches_by_the_whole_group);
     tcase_add_test(all, a_step_averages_the_gradients_and_sums_only_them_and_the_loss);
     tcase_add_test(all, a_loss_that_is_not_finite_on_one_rank_stops_them_all);

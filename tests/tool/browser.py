@@ -49,6 +49,9 @@ class Browser:
         send("Emulation.setEmulatedMedia", {"media": media, "features": features})
         self.driver.get((folder / "report.html").as_uri())
 
+    def forget(self):
+        self.driver.execute_script("localStorage.clear()")
+
     def errors(self):
         """What the console has shown since the last call."""
         return [entry["message"] for entry in self.driver.get_log("browser")]
@@ -93,11 +96,11 @@ class Browser:
     def focus(self):
         return self.driver.switch_to.active_element
 
-    def download(self):
-        """Clicks for repairs.csv, and returns its rows."""
-        path = self.downloads / "repairs.csv"
+    def download(self, button="#download", name="repairs.csv"):
+        """Clicks for a file, and returns its rows."""
+        path = self.downloads / name
         path.unlink(missing_ok=True)
-        self.click("#download")
+        self.click(button)
         deadline = time.monotonic() + PATIENCE
         while not (path.exists() and path.stat().st_size):
             assert time.monotonic() < deadline

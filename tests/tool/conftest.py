@@ -3,6 +3,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from browser import Browser
 from harness import CLASSES, SWAPPED, make_views, run, save_views, small
 
 
@@ -34,3 +35,17 @@ def fitted(data, tmp_path_factory):
     out = tmp_path_factory.mktemp("fitted")
     done = run(*data.fit, *small(), "--labels", data.label_file, "--out", out)
     return SimpleNamespace(out=out, done=done, model=out / "model.corregen")
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    browser = Browser(tmp_path_factory.mktemp("downloads"))
+    yield browser
+    browser.driver.quit()
+
+
+@pytest.fixture
+def page(chromium):
+    yield chromium
+    chromium.forget()
+    assert chromium.errors() == []

@@ -56,6 +56,34 @@ def make_views(rows=ROWS, widths=(12, 9), swapped=0):
     return views, labels
 
 
+def make_cohort(rows=200, views=2):
+    """Views that tell every sample from every other."""
+    random = np.random.default_rng(1)
+    traits = random.normal(size=(rows, 16))
+    noise = random.normal(0, 0.1, (views, rows, 20))
+    return list((traits @ random.normal(size=(views, 16, 20)) + noise).astype("f4"))
+
+
+def make_study(rows=ROWS):
+    """Views with three donors that differ by more than the classes do."""
+    views, labels = make_views(rows)
+    donors = np.arange(rows) * 3 // rows
+    random = np.random.default_rng(4)
+    return (
+        [view + random.normal(0, 25, (3, view.shape[1]))[donors] for view in views],
+        labels,
+        donors,
+    )
+
+
+def swap(rows, *pairs):
+    """A copy of an array or a list."""
+    swapped = rows.copy()
+    for a, b in pairs:
+        swapped[a], swapped[b] = rows[b], rows[a]
+    return swapped
+
+
 def save_views(folder, views):
     paths = [folder / f"view{v}.npy" for v in range(len(views))]
     for path, view in zip(paths, views, strict=True):

@@ -42,16 +42,16 @@ static dataset make_input(int64_t rows, int32_t clusters, const char *prefix)
     dataset input = {.rows = rows,
                      .view_count = VIEWS,
                      .ids = keep(g_new(char *, rows)),
-                     .labels = keep(g_new(int32_t, rows)),
-                     .class_names = g_ptr_array_new()};
+                     .labels = {keep(g_new(int32_t, rows)), g_ptr_array_new(), 0},
+                     .notes = g_array_new(false, false, sizeof(dataset_note))};
     input.views[0].matrix = corregen_matrix_of(make_values(rows, clusters), rows, COLUMNS);
     input.views[1].matrix = input.views[0].matrix;
     for (int64_t row = 0; row < rows; row++) {
         input.ids[row] = keep(g_strdup_printf("%s%" PRId64, prefix, row));
-        input.labels[row] = (int32_t)(row % clusters);
+        input.labels.of_row[row] = (int32_t)(row % clusters);
     }
     for (int32_t c = 0; c < clusters; c++)
-        g_ptr_array_add(input.class_names, keep(g_strdup_printf("kind %d", c)));
+        g_ptr_array_add(input.labels.names, keep(g_strdup_printf("kind %d", c)));
     return input;
 }
 
@@ -68,7 +68,14 @@ static void make_findings(findings *found, const dataset *input, int32_t cluster
         float sureness = 1 - (float)(row % 199 + 1) / 1000;
         results->cluster[row] = input->labels.of_row[row];
         results->confidence[row] = sureness;
+        results->unfamiliar[row] = 0;
+        results->present[at - 1] = results->present[at] = 1;
         results->at_fault[row] = -1;
+        results->cause[at] = moved ? CORREGEN_CAUSE_SWAP : CORREGEN_CAUSE_UNKNOWN;
+        results->best_partner[at] = results->related[at] = moved ? row ^ 1 : -1;
+        results->change_group[at] = moved ? row / 2 : -1;
+        results->runner_up[at] = -1;
+        results->runner_up_probability[at] = NAN;
         results->finding[at] = right   ? CORREGEN_PAIR_RIGHT
                                : moved ? CORREGEN_PAIR_MOVED
                                        : CORREGEN_PAIR_WRONG;
@@ -129,16 +136,20 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     g_autoptr(corregen_settings) settings = NULL;
     corregen_settings_create(NULL, &settings);
-    report_sources sources = {&input, &found, settings, clusters, &embedding, NULL};
+    report_sources sources = {
+        &input, &input, &found, settings, .clusters = clusters, .embedding = &embedding};
     json_auto_t *figures = report_gather(&sources, &error);
     g_assert_no_error(error);
     output_folder *folder = folder_open(argv[5], (const char *const[]){REPORT_FILE, NULL}, &error);
     bool written =
-        folder && write_report(folder, summary, figures, &error) && folder_commit(folder, &error);
+        folder &&
+        write_report(folder_begin(folder, REPORT_FILE, &error), summary, figures, &error) &&
+        folder_end(folder, &error) && folder_commit(folder, &error);
     g_assert_no_error(error);
     folder_free(folder);
     stored_embedding_clear(&embedding);
-    g_ptr_array_unref(input.class_names);
+    g_ptr_array_unref(input.labels.names);
+    g_array_unref(input.notes);
     g_ptr_array_unref(owned);
     return written ? 0 : 1;
 }

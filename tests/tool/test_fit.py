@@ -40,7 +40,7 @@ from sklearn import metrics
 def test_the_files_and_their_columns(fitted):
     assert sorted(os.listdir(fitted.out)) == sorted(ALL_RESULTS)
     clusters, pairs = table(fitted.out / "clusters.csv"), table(fitted.out / "pairs.csv")
-    assert ",".join(clusters[0]) == "id,cluster,confidence"
+    assert ",".join(clusters[0]) == "id,cluster,confidence,unfamiliar"
     assert ",".join(pairs[0]) == PAIR_COLUMNS
     assert [row["id"] for row in clusters] == [str(i) for i in range(ROWS)]
     assert [(row["id"], row["view"]) for row in pairs] == [(str(i), "1") for i in range(ROWS)]

@@ -1,6 +1,7 @@
 """predict, and how it matches the columns of new data to the model's."""
 
 import os
+import shutil
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from harness import (
     ALL_RESULTS,
     CLASSES,
+    clusters,
     column,
     contents,
     refusal,
@@ -132,9 +134,14 @@ def test_names_that_are_all_new_go_by_position(data, named, tmp_path):
     assert warning.endswith("12 of the 12 columns have new names")
 
 
-def test_a_missing_column_is_named(data, named, tmp_path):
+def test_a_few_missing_columns_are_filled_in_and_more_are_refused(data, named, tmp_path):
     view, names = np.delete(data.views[0], 3, axis=1), NAMES[:3] + NAMES[4:]
-    line = refusal(*with_first_view(named, tmp_path, view, names))
+    done = run(*with_first_view(named, tmp_path, view, names))
+    assert 'lacks 1 of the model\'s 12 columns, such as "x3"' in done.stderr
+    assert np.mean(clusters(tmp_path / "out") == clusters(named.model.parent)) > 0.95
+    shutil.rmtree(tmp_path / "out")
+
+    line = refusal(*with_first_view(named, tmp_path, view[:, :-1], names[:-1]))
     assert "new.csv" in line
     assert '"x3"' in line
     assert not (tmp_path / "out").exists()

@@ -35,7 +35,8 @@ bool cg_wants_audit(const corregen_results *r)
            r->mismatch_rate_reliable || r->partner || r->partner_probability || r->finding ||
            r->at_fault || r->mismatch_interval || r->cause || r->related || r->change_group ||
            r->runner_up || r->runner_up_probability || r->link || r->similar_swap_recall ||
-           r->take_slip || r->link_verified || r->batch_mismatch_rate || r->batch_mismatch_interval;
+           r->take_slip || r->link_verified || r->present || r->batch_mismatch_rate ||
+           r->batch_mismatch_interval;
 }
 
 /* ---- Rows ---- */
@@ -47,6 +48,7 @@ void cg_write_entry(const corregen_results *r, const corregen_data *data, int64_
     if (view > 0 && e.finding == CORREGEN_PAIR_ABSENT && data->placeholders &&
         data->placeholders[row] & cg_pair_of_views(0, view))
         e.cause = CORREGEN_CAUSE_PLACEHOLDER;
+    CG_PUT(r->present, at, cg_has_view(data->presence[row], view));
     CG_PUT(r->match_probability, at, e.given);
     CG_PUT(r->best_partner, at, e.best.column);
     CG_PUT(r->runner_up, at, e.runner_up.column);

@@ -177,6 +177,21 @@ static corregen_status raise_confirmed_mixtures(const search *s, cg_edges edges,
     return CORREGEN_OK;
 }
 
+/* A column that the other row explains better alone is that row's, and no mixture. */
+static corregen_status drop_pure_columns(const search *s, cg_edges edges,
+                                         const float *blended_scores, cg_leftover *leftovers,
+                                         cg_arena *arena)
+{
+    float *scores = CG_NEW(arena, float, s->count);
+    CG_TRY(cg_arena_status(arena));
+    const cg_edges pure = {s->count, 1, edges.blended, edges.folds, s->rows.rows, NULL};
+    CG_TRY(cg_score_edges(&s->match->scoring, &pure, scores));
+    for (int64_t i = 0; i < s->count; i++)
+        if (scores[i] > blended_scores[i])
+            leftovers[i].ratios[CG_MIXTURE] = 0;
+    return CORREGEN_OK;
+}
+
 static corregen_status weigh(search *s, cg_leftover *repeats, cg_arena *arena)
 {
     const cg_match *m = s->match;
@@ -206,7 +221,10 @@ static corregen_status weigh(search *s, cg_leftover *repeats, cg_arena *arena)
         repeats[i].related[s->kind] = related[i];
         repeats[i].ratios[s->kind] = folds[i] < CG_FOLDS ? (float)fmin(ratio, LARGEST_RATIO) : 0;
     }
-    return mixes ? raise_confirmed_mixtures(s, edges, repeats, arena) : CORREGEN_OK;
+    if (!mixes)
+        return CORREGEN_OK;
+    CG_TRY(raise_confirmed_mixtures(s, edges, repeats, arena));
+    return drop_pure_columns(s, edges, scores, repeats, arena);
 }
 
 corregen_status cg_weigh_leftovers(const cg_pool *pool, cg_leftover *repeats, int64_t count)

@@ -92,7 +92,8 @@ static bool rows_may_be_samples(const table *one, const table *other)
 
 static bool may_transpose(const table *view)
 {
-    return view->id_heading && !view->labels && !name_means_samples(view->id_heading) &&
+    return view->id_heading && !view->labels && !view->batches &&
+           !name_means_samples(view->id_heading) &&
            !names_are_generic(view->features, view->matrix.columns);
 }
 

@@ -3,11 +3,13 @@
 #define INPUT_READER_OPTION_VALUES_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* Start from zeros. Strings are as typed, or NULL; loading checks them. */
 typedef struct input_options {
     char *views;
-    char *lacks; /* of predict alone */
+    char *lacks;           /* of predict alone */
+    char *partner_samples; /* of match alone */
     char *labels;
     char *batch;
     char *samples;
@@ -26,6 +28,8 @@ typedef struct input_options {
     char *layers;
     char *obsm;
     gboolean loose_ids;
+
+    bool for_repair; /* the options are those of an earlier run, and the tables keep their text */
 } input_options;
 
 #endif

@@ -18,7 +18,9 @@ void *dense_array_convert(dense_array array, int32_t *type, GError **error)
     int64_t count = array.rows * array.columns;
     *type = exact_type(array.type);
     void *values = allocate(count, value_size(*type), error);
-    for (int64_t i = 0; values && i < count; i++)
+    if (values && *type == CORREGEN_FLOAT32)
+        elements_to_floats(array.type, array.elements, (size_t)count, values);
+    for (int64_t i = 0; values && *type != CORREGEN_FLOAT32 && i < count; i++)
         set_value(*type, values, i, element_at(array.type, array.elements, (size_t)i));
     return values;
 }

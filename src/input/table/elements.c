@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 typedef union element {
     unsigned char bytes[sizeof(long double)];
@@ -34,15 +35,23 @@ bool element_fits_float(element_type type)
     return type.size <= (type.kind == 'f' ? sizeof(float) : sizeof(int16_t));
 }
 
-/* IEEE 754 binary16: a sign, five bits of exponent and ten of fraction. */
-static double half_value(uint16_t bits)
+static inline float float_of_bits(uint32_t bits)
 {
-    int exponent = bits >> 10 & 31;
-    int fraction = bits & 1023;
-    double magnitude = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
-    if (exponent == 31)
-        magnitude = fraction ? NAN : INFINITY;
-    return bits >> 15 ? -magnitude : magnitude;
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* IEEE 754 binary16: a sign, five bits of exponent and ten of fraction. A subnormal is made as a
+ * normal number less its implied one. */
+static inline float half_value(uint16_t half)
+{
+    const uint32_t sign = (uint32_t)(half >> 15) << 31;
+    const uint32_t exponent = half & 0x7c00U;
+    const uint32_t rebias = (127U - 15) << 23;
+    const uint32_t bits = ((half & 0x7fffU) << 13) + rebias + (exponent == 0x7c00) * rebias +
+                          ((uint32_t)(exponent == 0) << 23);
+    return copysignf(float_of_bits(bits) - (float)(exponent == 0) * 0x1p-14F, float_of_bits(sign));
 }
 
 static element load(element_type type, const void *elements, size_t index)
@@ -59,6 +68,8 @@ double element_at(element_type type, const void *elements, size_t index)
     element value = load(type, elements, index);
     bool is_signed = type.kind == 'i';
     bool is_float = type.kind == 'f';
+    if (type.kind == BFLOAT)
+        return float_of_bits((uint32_t)value.u2 << 16);
     switch (type.size) {
     case 1:
         return is_signed ? (double)value.i1 : (double)value.u1;
@@ -71,6 +82,39 @@ double element_at(element_type type, const void *elements, size_t index)
     default:
         return (double)value.extended;
     }
+}
+
+void elements_to_floats(element_type type, const void *elements, size_t count, float *floats)
+{
+    if (type.swapped || (type.kind != 'f' && type.kind != BFLOAT)) {
+        for (size_t i = 0; i < count; i++)
+            floats[i] = (float)element_at(type, elements, i);
+    } else if (type.size == sizeof *floats) {
+        memcpy(floats, elements, count * sizeof *floats);
+    } else {
+        enum {
+            RUN = 64
+        };
+        for (size_t first = 0; first < count; first += RUN) {
+            uint16_t halves[RUN] = {0};
+            float run[RUN];
+            const size_t length = MIN(RUN, count - first);
+            memcpy(halves, (const char *)elements + first * sizeof *halves,
+                   length * sizeof *halves);
+            for (int i = 0; type.kind == BFLOAT && i < RUN; i++)
+                run[i] = float_of_bits((uint32_t)halves[i] << 16);
+            for (int i = 0; type.kind != BFLOAT && i < RUN; i++)
+                run[i] = half_value(halves[i]);
+            memcpy(floats + first, run, length * sizeof *run);
+        }
+    }
+}
+
+/* With every bit set, a float of any size and byte order is a NaN. */
+bool element_set_nan(element_type type, void *bytes)
+{
+    memset(bytes, UINT8_MAX, type.size);
+    return type.kind == 'f' || type.kind == BFLOAT;
 }
 
 char *element_text(element_type type, const void *elements, size_t index,

@@ -6,10 +6,12 @@
 #include <stddef.h>
 
 typedef struct element_type {
-    char kind;    /* as in NumPy: 'f', 'i', 'u' or 'b' */
+    char kind;    /* as in NumPy: 'f', 'i', 'u' or 'b'; or BFLOAT */
     size_t size;  /* in bytes */
     bool swapped; /* not in this machine's byte order */
 } element_type;
+
+#define BFLOAT 'B'
 
 #define FLOAT32_ELEMENTS ((element_type){'f', sizeof(float), false})
 #define FLOAT64_ELEMENTS ((element_type){'f', sizeof(double), false})
@@ -21,6 +23,12 @@ bool element_fits_float(element_type type);
 
 /* `elements` need not be aligned. */
 double element_at(element_type type, const void *elements, size_t index);
+
+/* Of a type that fits float32. `elements` need not be aligned. */
+void elements_to_floats(element_type type, const void *elements, size_t count, float *floats);
+
+/* Fills `bytes` with a NaN; false if the type has none. */
+bool element_set_nan(element_type type, void *bytes);
 
 #define ELEMENT_TEXT_BYTES 40
 

@@ -95,6 +95,8 @@ static bool copy_sparse(table *target, corregen_matrix source, selection wanted,
 
 static bool copy_selection(table *target, const table *source, selection wanted, GError **error)
 {
+    if (!table_hold_in_memory(target, error))
+        return false;
     bool is_dense = source->matrix.kind == CORREGEN_DENSE;
     return (is_dense ? copy_dense : copy_sparse)(target, source->matrix, wanted, error);
 }
@@ -140,6 +142,8 @@ bool table_pick_columns(table *target, const table *source, const int64_t *place
 void table_transpose(table *self)
 {
     const table before = *self;
+    self->layout.text = NULL;
+    g_array_set_size(self->notes, 0);
     self->ids = before.features;
     self->features = before.ids;
     self->matrix.rows = before.matrix.columns;

@@ -1,5 +1,7 @@
 #include "input/table/table.h"
 
+#include "input/table/cells.h"
+
 #include <inttypes.h>
 
 table *table_new(const char *name)
@@ -21,8 +23,20 @@ void table_free(table *self)
     g_string_free(self->reading, TRUE);
     g_ptr_array_unref(self->memory);
     g_array_unref(self->notes);
+    shards_free(self->shards);
     g_string_chunk_free(self->strings);
     g_free(self);
+}
+
+bool table_hold_in_memory(table *self, GError **error)
+{
+    if (!table_is_streamed(self))
+        return true;
+    corregen_matrix *matrix = &self->matrix;
+    void *values =
+        table_allocate(self, matrix->rows * matrix->columns, value_size(matrix->type), error);
+    matrix->values = values;
+    return values && shards_read(self->shards, NULL, matrix->rows, values, error);
 }
 
 corregen_table table_describe(const table *self)

@@ -3,6 +3,7 @@
 #define INPUT_TABLE_TABLE_H
 
 #include "input/table/buffer.h"
+#include "input/table/shards.h"
 
 #include <corregen.h>
 
@@ -12,16 +13,31 @@ typedef struct note {
     const char **cells; /* for each row of its table */
 } note;
 
+/* Where the rows lie in a table of text, so that they can be written again as they are. */
+typedef struct text_layout {
+    char *text; /* as UTF-8; NULL unless it was asked for, and the table is its whole file */
+    const char *encoding; /* NULL for UTF-8 */
+    char separator;
+    int64_t rows;
+    int64_t width;
+    int64_t id_column; /* or -1 */
+    int64_t *lines;    /* where each row starts, from 1 */
+} text_layout;
+
 typedef struct table {
     const char *path; /* of its file, which `strings` holds */
     char *name;
     const char *view_name; /* NULL, or what the file calls the view: a modality, say */
     bool is_unread;        /* a view that --views leaves out, which only keeps its number */
+    bool is_about_samples; /* that of --samples */
     bool is_optional;      /* a view only if --views names it */
     GString *reading;      /* how it was read, as clauses that each start with ", " */
 
     corregen_matrix matrix; /* with no columns if the table holds labels alone */
-    GPtrArray *memory;      /* what the matrix and the arrays below lie in */
+    shard_set *shards; /* NULL, or where its rows are stored; the matrix then may have no values */
+    text_layout layout;
+    bool is_gzipped;
+    GPtrArray *memory; /* what the matrix and the arrays below lie in */
     GStringChunk *strings;
 
     const char **features; /* NULL, or a name for each column */
@@ -55,6 +71,14 @@ static inline bool table_is_view(const table *self)
 {
     return self->matrix.columns > 0 || self->is_unread;
 }
+
+static inline bool table_is_streamed(const table *self)
+{
+    return self->shards && !self->matrix.values;
+}
+
+/* Reads a streamed table's rows into its matrix. Does nothing to another. */
+bool table_hold_in_memory(table *self, GError **error);
 
 /* As the library takes it. It points into the table. */
 corregen_table table_describe(const table *self);

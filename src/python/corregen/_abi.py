@@ -142,6 +142,13 @@ class Results(Struct):
         ("neighbors", c_void_p),
         ("neighbor_distances", c_void_p),
         ("neighbor_count", c_int64),
+        ("batch_state", c_void_p),
+        ("batch_mismatch_rate", c_void_p),
+        ("batch_mismatch_interval", c_void_p),
+        ("unfamiliar", c_void_p),
+        ("label", c_void_p),
+        ("label_probability", c_void_p),
+        ("present", c_void_p),
     ]
 
 
@@ -164,6 +171,9 @@ class ModelInfo(Struct):
         ("levels", POINTER(c_int32)),
         ("level_count", c_int32),
         ("finest_cut", c_int32),
+        ("batches", c_int32),
+        ("label_count", c_int32),
+        ("label_names", POINTER(c_char_p)),
     ]
 
 
@@ -187,6 +197,10 @@ class Listener(Struct):
     _fields_ = [("user", c_void_p), ("warn", Warn)]
 
 
+class Gaps(Struct):
+    _fields_ = [("absent_rows", c_int64)]
+
+
 class Markers(Struct):
     _fields_ = [
         ("count", c_int64),
@@ -200,6 +214,10 @@ class Markers(Struct):
 def encode(text: str) -> bytes:
     """A NUL would end the text, and make different names the same."""
     return text.replace("\0", "\\0").encode(errors="surrogateescape")
+
+
+def decode(text: bytes) -> str:
+    return text.decode(errors="surrogateescape")
 
 
 def c_strings(texts: list[str] | None) -> Any:
@@ -223,7 +241,9 @@ FALLIBLE: dict[str, list[Any]] = {
     "settings_watch": [_ptr, _ptr],
     "settings_score_with": [_ptr, _ptr],
     "setting_describe": [_int, _ptr],
-    "fit": [_ptr, _int, _int, _ptr, _ptr, _ptr, _ptr],
+    "data_set_batches": [_ptr, _ptr, _ptr, _int],
+    "fit_data": [_ptr, _int, _ptr, _ptr, _ptr, _ptr],
+    "plan_repair": [_ptr, _long, _int, _ptr, _ptr, _ptr],
     "audit_fit": [_ptr, _ptr, _ptr, _ptr, _ptr],
     "audit_judge": [_ptr, _ptr, _ptr, _ptr],
     "audit_score": [_ptr, _int, _ptr, _int, _ptr, _ptr, _ptr],
@@ -235,14 +255,16 @@ FALLIBLE: dict[str, list[Any]] = {
     "model_predict": [_ptr, _ptr, _ptr, _ptr],
     "model_assign": [_ptr, _ptr, _long, _ptr],
     "model_cut": [_ptr, _int],
+    "model_keep_labels": [_ptr, _ptr, _ptr, _ptr, _int, _ptr],
     "model_renumber": [_ptr, _ptr, _ptr, _long],
     "model_set_names": [_ptr, _ptr, _int],
     "audit_set_names": [_ptr, _ptr, _int],
-    "names_match_views": [_ptr, _ptr, _int, _ptr],
-    "names_match_columns": [_ptr, _int, _ptr, _ptr, _ptr],
+    "names_find_views": [_ptr, _ptr, _int, _ptr, _ptr],
+    "names_find_columns": [_ptr, _int, _ptr, _ptr, _ptr],
     "join_create": [_ptr, _int, _int, _ptr, _ptr, _ptr],
     "count_gaps": [_ptr, _int, _ptr, _ptr, _ptr],
     "review_results": [_ptr, _int, _ptr, _ptr, _ptr],
+    "review_batches": [_ptr, _ptr, _ptr, _ptr],
     "review_match": [_ptr, _ptr, _ptr],
     "review_numbers": [_ptr, _ptr, _long, _ptr, _ptr],
     "review_system": [_ptr],
@@ -261,6 +283,7 @@ INFALLIBLE: dict[str, tuple[Any, list[Any]]] = {
     "finding_name": (_text, [_int]),
     "cause_name": (_text, [_int]),
     "link_name": (_text, [_int]),
+    "batch_state_name": (_text, [_int]),
     "warning_name": (_text, [_int]),
     "find_id_column": (_long, [_ptr, _long, _int]),
     "join_rows": (_long, [_ptr]),
@@ -281,9 +304,13 @@ INFALLIBLE: dict[str, tuple[Any, list[Any]]] = {
 }
 
 
+LIBRARY_PATH = Path(
+    os.environ.get("CORREGEN_LIBRARY") or Path(__file__).parent / "lib/libcorregen.so.1"
+)
+
+
 def _load() -> ctypes.CDLL:
-    bundled = Path(__file__).parent / "lib/libcorregen.so.1"
-    loaded = ctypes.CDLL(os.environ.get("CORREGEN_LIBRARY") or str(bundled))
+    loaded = ctypes.CDLL(str(LIBRARY_PATH))
     signatures = {name: (_int, parameters) for name, parameters in FALLIBLE.items()} | INFALLIBLE
     for name, (result, parameters) in signatures.items():
         function = getattr(loaded, f"corregen_{name}")

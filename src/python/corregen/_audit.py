@@ -1,20 +1,20 @@
 """The pair audit alone: no training and no cluster count."""
 
 from ctypes import byref
-from functools import partial
-from itertools import count, takewhile
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corregen._abi import Matrix, encode, library
+from corregen._abi import Matrix, Results, encode, library
+from corregen._buffers import PairBuffers
 from corregen._calls import Call
 from corregen._errors import check
 from corregen._handles import Audit, FilePath
 from corregen._numbers import as_matrix
-from corregen._report import PairBuffers, Report
+from corregen._page import run_of
+from corregen._report import Report
 from corregen._samples import GivenView, Samples
 from corregen._scorer import Scorer, attach_scorer
 from corregen._settings import (
@@ -48,9 +48,17 @@ def audit_settings(
     return Settings({"seed": seed_of(random_state)} | machine | settings, preset)
 
 
+def _reviewed(handle: Audit, samples: Samples, buffers: PairBuffers, results: Results) -> Report:
+    settings = library.corregen_audit_settings(handle)
+    samples.review(settings, results)
+    samples.review_batches(results, None)
+    return buffers.report(run_of("audit", samples, settings))
+
+
 def audit(
     views: Views,
     *,
+    batch: Any = None,
     scorer: Scorer | None = None,
     preset: str = "auto",
     random_state: RandomState = 0,
@@ -60,8 +68,8 @@ def audit(
 ) -> Report:
     """Says which pairs are wrong, and which rows belong together. The parameters are CorreGen's."""
     chosen = audit_settings(preset, random_state, n_jobs, settings)
-    samples = Samples(views)
-    call, buffers = Call(), PairBuffers(samples.join, samples.view_names)
+    samples = Samples(views, batch=batch)
+    call, buffers = Call(), PairBuffers(samples.join, samples.view_names, samples.batches)
     attach_scorer(scorer, samples, chosen, call)
     results = buffers.results(call)
 
@@ -70,8 +78,7 @@ def audit(
 
     handle = call.run_watched(chosen, verbose, fit)
     handle.store_names(samples.tables)
-    samples.review(library.corregen_audit_settings(handle), results)
-    report = buffers.report()
+    report = _reviewed(handle, samples, buffers, results)
     report.auditor = Auditor(handle, n_jobs, settings)
     return report
 
@@ -87,10 +94,17 @@ class Auditor:
             state["_handle"].adopt_pickled_names(keys, state.pop("_features"))
         vars(self).update({"_n_jobs": None} | state)
 
-    def audit(self, views: Views, *, scorer: Scorer | None = None, verbose: bool = False) -> Report:
+    def audit(
+        self,
+        views: Views,
+        *,
+        batch: Any = None,
+        scorer: Scorer | None = None,
+        verbose: bool = False,
+    ) -> Report:
         """Judges the pairs of other rows."""
-        settings, samples = self._settings(), Samples(views, self._handle)
-        call, buffers = Call(), PairBuffers(samples.join, samples.view_names)
+        settings, samples = self._settings(), Samples(views, self._handle, batch)
+        call, buffers = Call(), PairBuffers(samples.join, samples.view_names, samples.batches)
         attach_scorer(scorer, samples, settings, call)
         results = buffers.results(call)
 
@@ -99,8 +113,7 @@ class Auditor:
             check(library.corregen_audit_judge(self._handle, data, settings, byref(results)))
 
         call.run_watched(settings, verbose, judge)
-        samples.review(library.corregen_audit_settings(self._handle), results)
-        return buffers.report()
+        return _reviewed(self._handle, samples, buffers, results)
 
     def score(
         self, rows: Any, other_rows: Any, views: tuple[Any, Any] = (0, 1)
@@ -130,7 +143,7 @@ class Auditor:
 
     def _place_of(self, view: Any) -> int:
         names = self._handle.names
-        places = list(takewhile(partial(library.corregen_names_columns, names), count()))
+        places = range(self._handle.views)
         for place in places:
             if library.corregen_names_view(names, place) == encode(str(view)):
                 return place

@@ -37,7 +37,7 @@ def check(status: int) -> None:
 
 
 @contextmanager
-def listener() -> Iterator[object]:
+def listener(log: list[str] | None = None) -> Iterator[object]:
     """For a call to the library. Its warnings come afterwards, as they may be set to raise."""
     heard: list[CorreGenWarning] = []
 
@@ -48,6 +48,8 @@ def listener() -> Iterator[object]:
         return Status.OK
 
     yield byref(Listener(warn=Warn(hear)))
+    if log is not None:
+        log.extend(map(str, heard))
     for warning in heard:
         _warn(warning)
 

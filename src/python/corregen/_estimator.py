@@ -2,6 +2,7 @@
 
 import copy
 from ctypes import byref
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Literal, Self
 
@@ -10,15 +11,18 @@ from numpy.typing import NDArray
 from sklearn import base  # type: ignore
 from sklearn.utils.validation import check_is_fitted  # type: ignore
 
-from corregen._abi import Results, TakeEmbedding, library
+from corregen._abi import Results, c_strings, decode, library
+from corregen._assignment import Assignment
+from corregen._buffers import PairBuffers, RowBuffers
 from corregen._calls import Call
 from corregen._errors import check, listener
 from corregen._graph import GraphBuffers
 from corregen._handles import FilePath, Model
-from corregen._markers import find_markers
+from corregen._markers import find_markers, marker_table
 from corregen._numbers import Array
 from corregen._output import OutputMixin
-from corregen._report import PairBuffers, Report
+from corregen._page import Clusters, run_of, write_page
+from corregen._report import Report
 from corregen._samples import Samples
 from corregen._scorer import Scorer, attach_scorer
 from corregen._settings import KEYS, RandomState, Settings, machine_settings, read_settings, seed_of
@@ -36,7 +40,8 @@ class CorreGen(
     """Clusters samples seen in several views whose pairing is partly wrong.
 
     `X` is always the views: a list or dict of arrays, sparse matrices, tensors, frames or AnnData,
-    or a MuData. Views with ids are joined by them.
+    or a MuData. Views with ids are joined by them. `batch` is always a value for each sample, or
+    the name of a column of `obs`.
 
     Parameters
     ----------
@@ -62,7 +67,7 @@ class CorreGen(
     markers_
         A structured array of the features that set each cluster apart.
     n_clusters_, cluster_centers_, cluster_stability_, view_weights_, cluster_count_scores_
-    levels_, settings_, feature_names_in_, n_features_in_
+    label_names_, levels_, settings_, feature_names_in_, n_features_in_
         These two lines come from the model, so `load` gives them too.
     """
 
@@ -132,48 +137,48 @@ class CorreGen(
         X: Views,
         y: object = None,
         *,
+        batch: Any = None,
         like: "CorreGen | None" = None,
         scorer: Scorer | None = None,
     ) -> Self:
         """With `like`, numbers the clusters as that fitted model does. `y` is ignored."""
         own = {"clusters": self._cluster_count(), "seed": seed_of(self.random_state)}
         settings = Settings(own | self._machine() | self._settings, self.preset)
-        samples = Samples(X)
-        earlier = None if like is None else like._labels_in_order(X, samples.index)
+        samples = Samples(X, batch=batch)
+        earlier = None if like is None else like._labels_in_order(X, samples)
         with listener() as heard:
             check(library.corregen_review_system(heard))
 
-        call, pairs, rows = (
-            Call(),
-            PairBuffers(samples.join, samples.view_names),
-            RowBuffers(samples.rows),
-        )
-        graph = GraphBuffers(samples)
+        call, pairs = Call(), PairBuffers(samples.join, samples.view_names, samples.batches)
+        rows, graph = RowBuffers(samples.rows), GraphBuffers(samples)
         attach_scorer(scorer, samples, settings, call)
         results = pairs.results(call, **rows.fields(call), **graph.fields())
 
         def fit() -> Model:
-            views = (samples.matrices, samples.views)
-            return Model(library.corregen_fit, *views, 0, settings, None, byref(results))
+            return Model(
+                library.corregen_fit_data, samples.data(), 0, settings, None, byref(results)
+            )
 
         model = call.run_watched(settings, self.verbose, fit)
         model.store_names(samples.tables)
         if earlier is not None:
             _renumber(model, earlier, rows.labels)
-        self.markers_ = find_markers(
+        self._markers = find_markers(
             model, samples, rows.labels, pairs.arrays["finding"], self._machine()
         )
+        self.markers_ = marker_table(samples, self._markers)
+        samples.review(model.describe().settings, results, model)
+        samples.review_batches(results, model)
 
         self._adopt(model)
         self.labels_ = rows.labels
         self.confidence_ = rows.confidence
         self.embedding_ = rows.embedding
         self.distances_ = graph.distances()
-        self.report_ = pairs.report()
+        self.report_ = pairs.report(run_of("fit", samples, model.describe().settings))
         self.match_probability_ = self.report_.match_probability
         self.partner_ = self.report_.partner
         self.finding_ = self.report_.finding
-        samples.review(model.describe().settings, results, model)
         return self
 
     def fit_predict(self, X: Views, y: object = None, **fit_params: Any) -> NDArray[np.int32]:
@@ -183,24 +188,66 @@ class CorreGen(
         self.fit(X, **fit_params)
         return self._as_output(self.embedding_, self.report_.index)
 
-    def predict(self, X: Views) -> NDArray[np.int32]:
-        """Each sample's cluster, which never depends on the samples predicted with it."""
-        return self._labels(self._samples(X))
+    def predict(self, X: Views, *, batch: Any = None) -> NDArray[np.int32]:
+        """Each sample's cluster. It depends on other samples only within a batch that is new."""
+        return self._labels(self._samples(X, batch))
 
-    def transform(self, X: Views) -> Any:
+    def assign(self, X: Views, *, batch: Any = None) -> Assignment:
+        """Each sample's cluster and label, how sure those are, and whether it is unfamiliar."""
+        samples = self._samples(X, batch)
+        types = {
+            "cluster": "i4",
+            "confidence": "f4",
+            "unfamiliar": "?",
+            "label": "i4",
+            "label_probability": "f4",
+        }
+        arrays = {key: np.empty(samples.rows, kind) for key, kind in types.items()}
+        self._apply(samples, Results(**arrays), Call())
+        names = np.array([*getattr(self, "label_names_", ()), None], object)
+        return Assignment(**arrays | {"label": names[arrays["label"]]}, index=samples.index)
+
+    def keep_labels(self, X: Views, labels: Any, *, batch: Any = None) -> Self:
+        """Teaches `assign` to give labels, which are read as a batch is. The clusters stay."""
+        samples = self._samples(X, batch)
+        classes = samples.classes(labels, X, "labels")
+        model, settings = copy.copy(self._model), Settings(self._machine())
+
+        def learn() -> None:
+            given = (classes.of_sample.ctypes.data, c_strings(classes.names), len(classes.names))
+            check(library.corregen_model_keep_labels(model, samples.data(), *given, settings))
+
+        Call().run_watched(settings, self.verbose, learn)
+        self._adopt(model)
+        return self
+
+    def transform(self, X: Views, *, batch: Any = None) -> Any:
         """Each sample's place in the space that was clustered."""
-        samples = self._samples(X)
+        samples = self._samples(X, batch)
         embedding = np.empty((samples.rows, self._n_features_out), np.float32)
         results = Results(embedding=embedding, embedding_capacity=embedding.size)
         self._apply(samples, results, Call())
         return self._as_output(embedding, samples.index)
 
-    def audit(self, X: Views, *, scorer: Scorer | None = None) -> Report:
+    def audit(self, X: Views, *, batch: Any = None, scorer: Scorer | None = None) -> Report:
         """Judges the pairs of new samples."""
-        samples = self._samples(X)
-        call, pairs = Call(), PairBuffers(samples.join, samples.view_names)
+        samples = self._samples(X, batch)
+        call, pairs = Call(), PairBuffers(samples.join, samples.view_names, samples.batches)
         self._apply(samples, pairs.results(call), call, scorer)
-        return pairs.report()
+        return pairs.report(run_of("predict", samples, self._model.describe().settings))
+
+    def to_html(self, path: FilePath, *, samples: Any = None, pictures: str | None = None) -> None:
+        """Writes the tool's report on the fit. The parameters are those of `Report.to_html`."""
+        check_is_fitted(self, "report_")
+        markers = getattr(self, "_markers", None) if hasattr(self, "markers_") else None
+        clusters = Clusters(self._model, self.labels_, self.confidence_, self.embedding_, markers)
+        write_page(
+            path,
+            self.report_,
+            [(self.report_.index, len(self.labels_), samples)],
+            pictures,
+            clusters,
+        )
 
     def cut(self, n_clusters: int) -> Self:
         """A copy with another cut of the tree, without a refit. It has no `markers_`."""
@@ -257,24 +304,32 @@ class CorreGen(
             info.candidates[i]: info.candidate_scores[i] for i in range(info.candidate_count)
         }
         self.levels_: list[int] = info.levels[: info.level_count]
+        self.label_names_ = [decode(name) for name in info.label_names[: info.label_count]]
         self.view_weights_ = _copy(info.view_weights, info.views)
         self.settings_ = read_settings(info.settings)
         columns = info.columns[: info.views]
         self.n_features_in_: int = sum(columns)
         self.feature_names_in_ = [_feature_names(model, *view) for view in enumerate(columns)]
 
-    def _samples(self, views: Views) -> Samples:
+    def _samples(self, views: Views, batch: Any) -> Samples:
         check_is_fitted(self)
-        return Samples(views, self._model)
+        return Samples(views, self._model, batch)
 
     def _labels(self, samples: Samples) -> NDArray[np.int32]:
         labels = np.empty(samples.rows, np.int32)
         self._apply(samples, Results(cluster=labels), Call())
         return labels
 
-    def _labels_in_order(self, views: Views, index: Any) -> NDArray[np.int32]:
+    def _labels_in_order(self, views: Views, other: Samples) -> NDArray[np.int32]:
         """This model may have another view 0, which orders the samples differently."""
-        samples = self._samples(views)
+        samples, index = self._samples(views, None), other.index
+        if other.batches and self._model.describe().batches:
+            places = (
+                slice(None)
+                if index is None or index.equals(samples.index)
+                else index.get_indexer(samples.index)
+            )
+            samples.batches = replace(other.batches, of_sample=other.batches.of_sample[places])
         labels = self._labels(samples)
         if index is not None and not index.equals(samples.index):
             labels = labels[samples.index.get_indexer(index)]
@@ -285,33 +340,15 @@ class CorreGen(
     ) -> None:
         model, settings = self._model, Settings(self._machine())
         attach_scorer(scorer, samples, settings, call)
+        states = np.zeros(len(samples.batches.names) if samples.batches else 0, np.int32)
+        results.batch_state = results.batch_state or states.ctypes.data
 
         def predict() -> None:
             check(library.corregen_model_predict(model, samples.data(), settings, byref(results)))
 
         call.run_watched(settings, self.verbose, predict)
         samples.review(model.describe().settings, results)
-
-
-class RowBuffers:
-    """Where a fit puts its results about samples. The embedding's width is not known before."""
-
-    def __init__(self, rows: int) -> None:
-        self.labels = np.empty(rows, np.int32)
-        self.confidence = np.empty(rows, np.float32)
-        self.embedding = np.empty((rows, 0), np.float32)
-
-    def fields(self, call: Call) -> dict[str, Any]:
-        return {
-            "cluster": self.labels,
-            "confidence": self.confidence,
-            "take_embedding": call.callback(TakeEmbedding, self._take_embedding),
-        }
-
-    def _take_embedding(self, first_row: int, rows: int, columns: int, values: Any) -> None:
-        if first_row == 0:
-            self.embedding = np.empty((len(self.labels), columns), np.float32)
-        self.embedding[first_row : first_row + rows] = _copy(values, rows, columns)
+        samples.review_batches(results, model)
 
 
 def _renumber(model: Model, earlier: Array, labels: Array) -> None:
@@ -328,4 +365,4 @@ def _copy(pointer: Any, *shape: int) -> Array:
 def _feature_names(model: Model, view: int, count: int) -> Array | None:
     if not (names := library.corregen_model_feature_names(model, view)):
         return None
-    return np.array([name.decode(errors="surrogateescape") for name in names[:count]], object)
+    return np.array([decode(name) for name in names[:count]], object)

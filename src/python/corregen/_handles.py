@@ -6,6 +6,7 @@ import os
 import weakref
 from collections.abc import Callable, Sequence
 from ctypes import byref, c_void_p
+from itertools import count
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -54,6 +55,12 @@ class StoredHandle(Handle):
         """A corregen_names, valid as long as the handle."""
         return self.get_names(self)
 
+    @property
+    def views(self) -> int:
+        return next(
+            view for view in count() if not library.corregen_names_columns(self.names, view)
+        )
+
     def store_names(self, tables: Sequence[Table]) -> None:
         check(self.set_names(self, c_pointers(tables), len(tables)))
 
@@ -62,11 +69,11 @@ class StoredHandle(Handle):
         columns = (library.corregen_names_columns(self.names, view) for view in range(len(keys)))
         tables = [
             Table(
-                matrix=ctypes.pointer(Matrix(columns=count)),
+                matrix=ctypes.pointer(Matrix(columns=width)),
                 name=encode(str(key)),
                 features=c_strings(None if names is None else list(names)),
             )
-            for key, count, names in zip(keys, columns, features, strict=True)
+            for key, width, names in zip(keys, columns, features, strict=True)
         ]
         self.store_names(tables)
 
@@ -90,8 +97,8 @@ class StoredHandle(Handle):
     def from_bytes(cls, content: bytes) -> Self:
         stream, call = io.BytesIO(content), Call()
 
-        def read(buffer: int, capacity: int, count: Any) -> None:
-            count[0] = stream.readinto((ctypes.c_char * capacity).from_address(buffer))
+        def read(buffer: int, capacity: int, filled: Any) -> None:
+            filled[0] = stream.readinto((ctypes.c_char * capacity).from_address(buffer))
 
         reader = Reader(read=call.callback(Read, read))
         return call.run(lambda: cls(cls.load, byref(reader), None))

@@ -41,11 +41,11 @@ class Join:
         return Join(len(index), index, [np.r_[self.source_rows(v), -1][samples] for v in views])
 
 
-def join(tables: Sequence[Table], ids: Sequence[Any]) -> Join:
+def join(tables: Sequence[Table], ids: Sequence[Any], log: list[str]) -> Join:
     """`ids` has a pandas Index or None for each table."""
     for table, own in zip(tables, ids, strict=True):
         table.ids = None if own is None else c_strings(id_texts(own))
-    with listener() as heard:
+    with listener(log) as heard:
         try:
             counts = (len(tables), len(tables))
             handle = JoinHandle(

@@ -18,7 +18,8 @@ MARKERS_PER_VIEW = 20
 
 def find_markers(
     model: Model, samples: Samples, labels: Array, finding: Array, machine: dict[str, Any]
-) -> Array:
+) -> dict[str, Array]:
+    """The arrays of a corregen_markers."""
     info = model.describe()
     settings = Settings(machine, original=info.settings)  # they say what is missing
     shape = (info.clusters, samples.views, MARKERS_PER_VIEW)
@@ -31,10 +32,12 @@ def find_markers(
         check(library.corregen_markers_find(samples.data(), *clusters, settings, byref(markers)))
 
     Call().run_watched(settings, False, find)
-    return _table(samples, feature, figures)
+    return {"feature": feature} | figures
 
 
-def _table(samples: Samples, feature: Array, figures: dict[str, Array]) -> Array:
+def marker_table(samples: Samples, markers: dict[str, Array]) -> Array:
+    figures = dict(markers)
+    feature = figures.pop("feature")
     filled = feature >= 0
     cluster, view, _ = np.nonzero(filled)
     features = [

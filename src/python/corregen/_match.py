@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from corregen._abi import TakeEmbedding, c_pointers, library
+from corregen._abi import Gaps, TakeEmbedding, c_pointers, library
 from corregen._audit import audit_settings
+from corregen._buffers import PairBuffers
 from corregen._calls import Call
 from corregen._errors import check, listener
-from corregen._handles import Handle
+from corregen._handles import FilePath, Handle
 from corregen._join import Join
 from corregen._numbers import Array
+from corregen._page import Run, describe_run, write_page
 from corregen._repair import find_rows
-from corregen._report import PairBuffers, Report
+from corregen._report import Report
 from corregen._samples import GivenView
 from corregen._settings import RandomState
 from corregen._take import take_rows
@@ -52,7 +54,19 @@ class MatchReport(Report):
         index = self.partner_index
         return pandas.RangeIndex(self._pile_sizes()[1]) if index is None else index
 
-    def repair(self, views: Views, *, drop: bool = False) -> Any:
+    def to_html(
+        self,
+        path: FilePath,
+        *,
+        samples: Any = None,
+        pictures: str | None = None,
+        partner_samples: Any = None,
+    ) -> None:
+        """As a Report's. `partner_samples` is the table about the second pile."""
+        tables = (self.index, self.partner_index), self._pile_sizes(), (samples, partner_samples)
+        write_page(path, self, list(zip(*tables, strict=True)), pictures)
+
+    def repair(self, views: Views, *, drop: bool = False, accepted: Any = None) -> Any:
         """The two piles as paired views, with the first's ids.
 
         A row without a partner gets an empty one, or with `drop` is left out.
@@ -60,9 +74,10 @@ class MatchReport(Report):
         piles = name_views(views)
         if len(piles) != 2:
             raise ValueError(f"the report is about 2 piles, not {len(piles)}")
-        kept = np.flatnonzero((self.partner[:, 1] >= 0) | (not drop))
+        partner = np.where(True if accepted is None else accepted, self.partner, -1)[:, 1]
+        kept = np.flatnonzero((partner >= 0) | (not drop))
         ids = None if self.index is None else self.index[kept]
-        sides = (self.index, self.partner_index), self._pile_sizes(), (kept, self.partner[kept, 1])
+        sides = (self.index, self.partner_index), self._pile_sizes(), (kept, partner[kept])
         paired = {}
         for (name, pile), index, size, rows in zip(piles.items(), *sides, strict=True):
             own = find_rows(name, unpack(pile), index, np.arange(size))
@@ -105,12 +120,15 @@ def match(
 
     chosen = call.run_watched(asked, verbose, work)
     tables = [pile.table(matrix) for pile, matrix in zip(piles, matrices, strict=True)]
-    with listener() as heard:
+    warnings: list[str] = []
+    gaps = [Gaps(), Gaps()]
+    with listener(warnings) as heard:
         for view, table in enumerate(tables):
-            check(library.corregen_count_gaps(byref(table), view, chosen, heard, None))
+            check(library.corregen_count_gaps(byref(table), view, chosen, heard, byref(gaps[view])))
         check(library.corregen_review_match(c_pointers(tables), byref(results), heard))
+    views = [(view, matrices[view].columns, gaps[view].absent_rows) for view in (0, 1)]
     return MatchReport(
-        **buffers.fields(),
+        **buffers.fields(Run(describe_run("match", views, chosen, warnings), [None, None])),
         embedding=np.concatenate(blocks),
         link_verified=verified,
         partner_index=piles[1].ids,

@@ -107,6 +107,16 @@ def _as_csr(values: Any, name: str) -> Any:
     return matrix.astype(float_type(matrix.dtype, name), copy=False)
 
 
+def take_columns(numbers: Numbers, places: Array) -> Numbers:
+    """Column -1 is not measured."""
+    if (places >= 0).all():
+        return numbers[:, places]
+    gap = np.full((numbers.shape[0], 1), np.nan, numbers.dtype)
+    if sparse.issparse(numbers):
+        return sparse.hstack([numbers, sparse.csr_matrix(gap)], "csr")[:, places]
+    return np.hstack([numbers, gap])[:, places]
+
+
 def as_matrix(numbers: Numbers, **fields: Any) -> Matrix:
     fields["rows"], fields["columns"] = numbers.shape
     fields["type"] = FLOAT32 if numbers.dtype == np.float32 else FLOAT64

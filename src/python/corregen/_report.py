@@ -1,32 +1,25 @@
 """What an audit says about each pair."""
 
+from collections.abc import Sequence
+from ctypes import byref
 from dataclasses import dataclass
-from itertools import count, takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from corregen import _abi
 from corregen._abi import Results, library
-from corregen._calls import Call
+from corregen._errors import check
+from corregen._handles import FilePath
 from corregen._join import Join
 from corregen._numbers import Array
+from corregen._page import Run, write_page
 from corregen._repair import reorder
 from corregen._views import Views
+from corregen._words import CAUSES, FINDINGS, codes_of
 
 if TYPE_CHECKING:
     from corregen._audit import Auditor
-
-
-def _names(name_of: Any) -> list[str]:
-    names = takewhile(lambda name: name is not None, map(name_of, count()))
-    return [name.decode() for name in names]
-
-
-FINDINGS = _names(library.corregen_finding_name)
-CAUSES = _names(library.corregen_cause_name)
-LINKS = _names(library.corregen_link_name)
 
 
 class Slip(NamedTuple):
@@ -36,6 +29,15 @@ class Slip(NamedTuple):
     last_row: int
     offset: int
     view: Any
+
+
+class Batch(NamedTuple):
+    name: str
+    rows: int
+    state: str
+    """corrected, mapped, small, alone_corrected or alone_kept."""
+    mismatch_rate: NDArray[np.float64]
+    mismatch_interval: NDArray[np.float64]
 
 
 @dataclass(eq=False, repr=False)
@@ -86,6 +88,8 @@ class Report:
     """For each view: each sample's row in it, as it was given."""
     auditor: "Auditor | None" = None
     """From `corregen.audit`: what it learned, to judge other rows with."""
+    batches: Sequence[Batch] = ()
+    _run: Run | None = None
 
     def __repr__(self) -> str:
         lines = [f"Report on {len(self.finding)} samples"]
@@ -138,67 +142,37 @@ class Report:
         }
         return pandas.DataFrame(columns, index=ids.repeat(views - 1))
 
-    def repair(self, views: Views, *, drop: bool = False) -> Any:
-        """Copies of the views, in which row i of each belongs with row i of view 0.
+    def to_html(self, path: FilePath, *, samples: Any = None, pictures: str | None = None) -> None:
+        """Writes the tool's report.
+
+        `samples` is a frame or a dict of columns about the samples, and `pictures` names its column
+        of paths or URLs.
+        """
+        write_page(path, self, [(self.index, len(self.finding), samples)], pictures)
+
+    def repair(self, views: Views, *, drop: bool = False, accepted: Any = None) -> Any:
+        """Copies of the views, in which the rows of each sample belong together.
 
         `views` may be anything with the audited rows, such as the captions themselves: by id where
         it and the audit have ids, and else in the order of the view that was audited. Where no
         partner can be named the row is left empty, or with `drop` the sample is left out.
+        `accepted` is rows x views, and false for a pair that is to stay as it is.
         """
-        own = np.arange(len(self.partner))
-        rows = self.partner.copy()
-        rows[:, 0] = own
-        for column, finding in zip(rows.T, self.finding.T, strict=True):
-            # Nothing speaks against a row whose counterpart is absent, unless it has been claimed.
-            stays = (finding == "absent") & (column < 0) & ~np.isin(own, column) & (not drop)
-            column[stays] = own[stays]
-        kept = own[(rows >= 0).all(axis=1)] if drop else own
+        own, rows = np.arange(len(self.partner)), np.empty(self.partner.shape, np.int64)
+        mask = np.ascontiguousarray(
+            np.broadcast_to(True if accepted is None else accepted, rows.shape), np.bool_
+        )
+        found = Results(
+            partner=np.ascontiguousarray(self.partner, np.int64),
+            finding=codes_of(self.finding, FINDINGS),
+            at_fault=np.ascontiguousarray(self.at_fault, np.int32),
+        )
+        check(
+            library.corregen_plan_repair(
+                byref(found), *rows.shape, mask.ctypes.data, None, rows.ctypes.data
+            )
+        )
+        unpaired = (rows < 0) | ((self.finding == "absent") & (rows == own[:, None]))
+        kept = own[~unpaired.any(axis=1)] if drop else own
         joined = Join(len(own), self.index, self._sources)
         return reorder(views, self.view_names, joined, rows, kept)
-
-
-class PairBuffers:
-    """Where a call puts its results about pairs."""
-
-    def __init__(self, joined: Join, view_names: list[Any]) -> None:
-        self._joined, self._view_names = joined, view_names
-        rows, views = pairs = joined.rows, len(view_names)
-        self.arrays: dict[str, Array] = {
-            "match_probability": np.empty(pairs, np.float32),
-            "finding": np.empty(pairs, np.int32),
-            "partner": np.empty(pairs, np.int64),
-            "partner_probability": np.empty(pairs, np.float32),
-            "best_partner": np.empty(pairs, np.int64),
-            "unalignable": np.empty(pairs, np.float32),
-            "cause": np.zeros(pairs, np.int32),
-            "related": np.empty(pairs, np.int64),
-            "change_group": np.empty(pairs, np.int64),
-            "runner_up": np.empty(pairs, np.int64),
-            "runner_up_probability": np.empty(pairs, np.float32),
-            "at_fault": np.empty(rows, np.int32),
-            "mismatch_rate": np.zeros(views),
-            "mismatch_interval": np.zeros((views, 2)),
-            "mismatch_rate_reliable": np.zeros(views, np.bool_),
-            "link": np.zeros(views, np.int32),
-            "similar_swap_recall": np.zeros(views),
-        }
-        self._slips: list[Slip] = []
-
-    def results(self, call: Call, **further: Any) -> Results:
-        take_slip = call.callback(_abi.TakeSlip, self._take_slip)
-        return Results(**self.arrays, take_slip=take_slip, **further)
-
-    def _take_slip(self, address: int) -> None:
-        slip = _abi.Slip.from_address(address)
-        view = self._view_names[slip.view]
-        self._slips.append(Slip(slip.first_row, slip.last_row, slip.offset, view))
-
-    def fields(self) -> dict[str, Any]:
-        fields: dict[str, Any] = self.arrays | {"slips": self._slips}
-        for key, words in (("finding", [*FINDINGS, ""]), ("cause", CAUSES), ("link", LINKS)):
-            fields[key] = np.array(words)[fields[key]]
-        index, sources = self._joined.index, self._joined.sources
-        return fields | {"index": index, "view_names": self._view_names, "_sources": sources}
-
-    def report(self) -> Report:
-        return Report(**self.fields())

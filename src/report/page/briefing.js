@@ -17,6 +17,9 @@ function trustInClusters() {
   return `${which} ${byNumber(unstable.length, "is", "are")} unstable: a repeat on part of the rows draws other borders.`;
 }
 
+const trustInRows = () => summary.unfamiliar_rows > 0 &&
+  `${counted(summary.unfamiliar_rows, "sample")} ${byNumber(summary.unfamiliar_rows, "is", "are")} unlike anything in the fit.`;
+
 function trustInCount() {
   if (!summary.cluster_candidates?.length) return null;
   return `The data chose the count of ${whole(clusterCount)}, as the one whose clusters stand apart best. ` +
@@ -48,10 +51,10 @@ function nextForPairs() {
   if (laterViews.length === 0) return null;
   if (summary.settings.audit === "off") return ["To check the pairs, run ", code("corregen audit"), " on the same files."];
   if (judgedViews.length === 0) return "To check the pairs, add samples, or features that both views reflect.";
-  if (countInAllViews(ACCUSATIONS) === 0) return "There is no pair to repair.";
+  if (suspectCount === 0) return "There is no pair to repair.";
   const suspects = button({ class: "link", click: () => byId("suspects-title").focus() }, "the suspects");
   return countInAllViews(["moved"]) > 0
-    ? ["Go through ", suspects, ", download the repairs that you accept, and fit the mended files."]
+    ? ["Go through ", suspects, ", tick those that you accept, and apply them with ", code("corregen repair"), "."]
     : ["Check ", suspects, " against your records, or leave them out."];
 }
 
@@ -77,7 +80,8 @@ function viewRows() {
 
 function showBriefing() {
   const items = (...sentences) => sentences.filter(Boolean).map((sentence) => listItem(sentence));
-  fill(byId("trust"), items(trustInClusters(), trustInCount(), trustInPairs(), trustInGaps()));
-  fill(byId("next"), items(nextForPairs(), nextForClusters()));
+  fill(byId("trust"), isMatch ? items(trustInPiles())
+                              : items(trustInClusters(), trustInRows(), trustInCount(), trustInPairs(), trustInGaps()));
+  fill(byId("next"), isMatch ? items(nextForPiles()) : items(nextForPairs(), nextForClusters()));
   fill(byId("views"), viewRows());
 }

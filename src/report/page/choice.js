@@ -1,7 +1,7 @@
 // What the reader has chosen, which every part of the explorer follows.
 "use strict";
 
-const choice = { cluster: null, sample: null, coloring: "cluster" };
+const choice = { cluster: null, sample: null, coloring: "cluster", level: 0, filter: null, clusterNames: null };
 const followers = [];
 
 function choose(changes) {
@@ -26,7 +26,7 @@ function openCard(changes) {
 const sampleLink = (sample) =>
   button({ class: "link", click: () => openCard({ sample }) }, named(ids[sample]));
 
-const clusterTag = (cluster) => [swatch(groupColor(cluster)), cluster < 0 ? "none" : String(cluster)];
+const clusterTag = (cluster) => [swatch(groupColor(cluster)), named(clusterLabel(cluster))];
 const clusterLink = (cluster) =>
   button({ class: "link", click: () => openCard({ cluster, sample: null }) },
-         swatch(groupColor(cluster)), `Cluster ${cluster}`);
+         swatch(groupColor(cluster)), named(clusterTitle(cluster)));

@@ -1,7 +1,7 @@
 // The list of clusters, and the card of one.
 "use strict";
 
-const markersOf = (cluster) => markers.filter((marker) => marker.cluster === cluster);
+const markersOf = (cluster) => markers.filter((marker) => choice.level === 0 && marker.cluster === cluster);
 
 function stabilityCell(cluster) {
   const stability = stabilityOf(cluster);
@@ -17,15 +17,16 @@ function showClusterList() {
       type: "radio", name: "cluster", value: cluster ?? "", "aria-label": description,
       change: () => choose({ cluster, sample: null }),
     }), cells);
-  const largest = Math.max(1, d3.max(summary.cluster_sizes));
-  const list = fill(
-    byId("cluster-list"),
-    line(null, "All clusters", html("span", {}, "All"), html("span"), html("span", {}, whole(d3.sum(summary.cluster_sizes)))),
-    summary.cluster_sizes.map((size, cluster) => line(
-      cluster, `Cluster ${cluster}, ${counted(size, "sample")}`, html("span", {}, clusterTag(cluster)),
-      shareBar(size / largest, groupColor(cluster)), html("span", {}, whole(size)), stabilityCell(cluster))));
+  const list = byId("cluster-list");
+  follow(["level", "clusterNames"], () => {
+    const largest = Math.max(1, d3.max(clusterSizes()));
+    fill(list, line(null, "All clusters", html("span", {}, "All"), html("span"), html("span", {}, whole(d3.sum(clusterSizes())))),
+         clusterSizes().map((size, cluster) => line(
+           cluster, `${clusterTitle(cluster)}, ${counted(size, "sample")}`, html("span", {}, clusterTag(cluster)),
+           shareBar(size / largest, groupColor(cluster)), html("span", {}, whole(size)), stabilityCell(cluster))));
+  });
 
-  follow(["cluster"], () => {
+  follow(["cluster", "level", "clusterNames"], () => {
     const radio = list.querySelector(`[value="${choice.cluster ?? ""}"]`);
     const { offsetTop, offsetHeight } = radio.parentNode;
     radio.checked = true;
@@ -35,7 +36,7 @@ function showClusterList() {
 
 function markerTable(own, view) {
   const number = (tag, text) => html(tag, { class: "number" }, text);
-  const name = (marker) => (marker.levels
+  const name = (marker) => (marker.steps
     ? button({ class: "link", click: () => choose({ coloring: `marker ${marker.index}` }) }, named(featureName(marker)))
     : named(featureName(marker)));
   return own.length > 0 && html(
@@ -54,16 +55,17 @@ function commonestLabel(cluster) {
 }
 
 function clusterCard(cluster) {
-  const [size, stability, own] = [summary.cluster_sizes[cluster], stabilityOf(cluster), markersOf(cluster)];
+  const [size, stability, own] = [clusterSizes()[cluster], stabilityOf(cluster), markersOf(cluster)];
   const members = d3.range(ids.length).filter((sample) => clusterOf(sample) === cluster)
     .sort((a, b) => confidenceOf(b) - confidenceOf(a));
   return [
     cardHead([swatch(groupColor(cluster)), `Cluster ${cluster}`], { cluster: null }),
+    clusterNamer(cluster),
     html("dl", { class: "facts" },
          definition("Size", `${counted(size, "sample")} (${percent(size / summary.rows)})`),
          definition("Stability, from 0 to 1",
                     stability === null ? "not measured" : `${stability.toFixed(2)}, ${stabilityWord(stability)}`),
-         figures.labels && commonestLabel(cluster)),
+         figures.labels && choice.level === 0 && commonestLabel(cluster)),
     own.length > 0 && [
       html("h4", {}, "Markers"),
       summary.views.map((_, view) => markerTable(own.filter((marker) => marker.view === view), view)),
@@ -73,19 +75,20 @@ function clusterCard(cluster) {
          members.length < size && note(`This page holds ${whole(members.length)} of the ${whole(size)}.`))];
 }
 
+function leadingMarkers(cluster) {
+  const strongest = markersOf(cluster).sort((a, b) => Math.abs(b.effect) - Math.abs(a.effect));
+  const haveNames = strongest.every(({ feature }) => typeof feature === "string");
+  return strongest.slice(0, haveNames ? 3 : 1).map((marker) =>
+    `${marker.effect < 0 ? "low " : ""}${haveNames ? marker.feature : featureInView(marker)}`).join(", ");
+}
+
 // Shown while nothing is chosen.
 function overviewCard() {
-  if (markers.length === 0)
+  if (markers.length === 0 || choice.level > 0)
     return note(clusterCount > 0 ? "Choose a cluster or a sample, or type a name, to see what is known about it."
                                  : "Type a name to see what is known about that sample.");
-  const leading = (cluster) => {
-    const strongest = markersOf(cluster).sort((a, b) => Math.abs(b.effect) - Math.abs(a.effect));
-    const haveNames = strongest.every(({ feature }) => typeof feature === "string");
-    return strongest.slice(0, haveNames ? 3 : 1).map((marker) =>
-      `${marker.effect < 0 ? "low " : ""}${haveNames ? marker.feature : featureInView(marker)}`);
-  };
   return [
     html("h3", {}, "Leading markers"),
     pagedList(d3.range(clusterCount), 20, (cluster) =>
-      [clusterLink(cluster), html("span", { class: "note leading" }, leading(cluster).join(", "))])];
+      [clusterLink(cluster), html("span", { class: "note leading" }, leadingMarkers(cluster))])];
 }

@@ -41,13 +41,29 @@ const isStrayRow = (sample, view) =>
 const markerColoring = (marker) => rampColoring(
   featureInView(marker),
   (sample) => (isStrayRow(sample, marker.view) ? null : levelOf(marker, sample)),
-  levelColor, [`≤ ${measured(marker.levels.low)}`, `≥ ${measured(marker.levels.high)}`], "missing, or wrongly paired");
+  levelColor, [`≤ ${measured(marker.steps.low)}`, `≥ ${measured(marker.steps.high)}`], "missing, or wrongly paired");
+
+const MOST_LEGEND_ENTRIES = 200;
+
+// A column of very many values, such as captions, gets colours for the commonest.
+function columnColoring({ name, cells, values, range }) {
+  if (range) {
+    const shareIn = (sample) => (parseFloat(cells[sample]) - range[0]) / (range[1] - range[0]);
+    return rampColoring(name, (sample) => (Number.isNaN(shareIn(sample)) ? null : shareIn(sample)), levelColor, range.map(measured), "no value");
+  }
+  const counts = new Map(values.map((value) => [value, 0]));
+  for (const sample of mappedSamples) counts.set(cells[sample], counts.get(cells[sample]) + 1);
+  const shown = [...values].sort((a, b) => counts.get(b) - counts.get(a)).slice(0, MOST_LEGEND_ENTRIES).sort(nameOrder);
+  const groups = new Map(shown.map((value, group) => [value, group]));
+  return groupColoring(name, (sample) => groups.get(cells[sample]) ?? -1, (group) => clipped(shown[group] ?? "other, or none", 40));
+}
 
 function chosenColoring() {
   const [kind, index] = choice.coloring.split(" ");
   return {
-    cluster: () => groupColoring("cluster", clusterOf, String),
+    cluster: () => groupColoring("cluster", clusterOf, clusterLabel),
     label: () => groupColoring("label", labelOf, labelName),
+    column: () => columnColoring(sampleColumns[index]),
     finding: findingColoring,
     match: matchColoring,
     marker: () => markerColoring(markers[index]),
@@ -55,10 +71,11 @@ function chosenColoring() {
 }
 
 function showColoringMenu() {
-  const byCluster = d3.nest().key((marker) => marker.cluster).entries(markers.filter((marker) => marker.levels));
+  const byCluster = d3.nest().key((marker) => marker.cluster).entries(markers.filter((marker) => marker.steps));
   const menu = fill(
     byId("coloring"), option("cluster", "Cluster"), figures.labels && option("label", "Label"),
     judgedViews.length > 0 && [option("finding", "Finding"), option("match", "Match probability")],
+    sampleColumns.map(({ name }, index) => option(`column ${index}`, name)),
     byCluster.map(({ key, values }) => html(
       "optgroup", { label: `Markers of cluster ${key}` },
       values.map((marker) => option(`marker ${marker.index}`, featureInView(marker))))));

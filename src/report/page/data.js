@@ -12,7 +12,14 @@ const mappedCount = figures.map ? figures.map.places.length / 2 : 0;
 const laterViews = d3.range(1, summary.views.length);
 
 const shareOf = (thousandths) => (thousandths < 0 ? null : thousandths / 1000);
-const clusterOf = (sample) => figures.samples.cluster[sample] ?? -1;
+const isMatch = summary.command === "match";
+
+// The cuts of the tree, each with its `sizes` and a `cluster` for each sample. The first is the fit's.
+const levels = [{ sizes: summary.cluster_sizes ?? [], cluster: figures.samples.cluster }, ...figures.samples.levels];
+const clusterOf = (sample) => levels[choice.level].cluster[sample] ?? -1;
+const clusterSizes = () => levels[choice.level].sizes;
+const unfamiliarSamples = new Set(figures.samples.unfamiliar);
+const lacks = (view, sample) => (figures.samples.lacking[sample] >> view) % 2 === 1;
 const confidenceOf = (sample) => shareOf(figures.samples.confidence[sample]);
 const faultOf = (sample) => figures.samples.at_fault[sample] ?? -1;
 
@@ -31,7 +38,8 @@ function neighborsOf(sample) {
 const FINDINGS = ["right", "moved", "duplicate", "wrong", "unfamiliar", "unsure", "absent"];
 const ACCUSATIONS = ["moved", "duplicate", "wrong"];
 
-const isJudged = (view) => summary.audited_pairs[view] > 0 && summary.link[view] !== "none";
+const isJudged = (view) =>
+  (isMatch ? summary.link[view] === "rows" : summary.audited_pairs[view] > 0 && summary.link[view] !== "none");
 const judgedViews = laterViews.filter(isJudged);
 
 // An audit that found no link accuses nobody and clears nobody.
@@ -44,31 +52,41 @@ const isSuspect = (sample, view) => ACCUSATIONS.includes(findingOf(sample, view)
 const matchOf = (sample, view) =>
   isJudged(view) ? shareOf(figures.samples.pairs[view].match[sample]) : null;
 
-// `partner` is an id or null. In the data it is 0 for none, and 1 for the sample's own.
-function pairOf(sample, view) {
-  const columns = figures.samples.pairs[view];
-  const partner = columns.partner[sample];
-  return {
-    sample, view, id: ids[sample], finding: findingOf(sample, view), match: matchOf(sample, view),
-    partner: typeof partner === "string" ? partner : [null, ids[sample]][partner],
-    sureness: shareOf(columns.partner_probability[sample]),
-  };
-}
+// A sample with its id, batch and notes, among figures.samples or figures.suspects.others.
+const entryOf = (columns, index) => (index < 0 ? null : { id: columns.id[index], columns, index });
+
+// In the order of corregen_cause.
+const CAUSES = ["", "swap", "cycle", "slip", "copy", "mixture", "placeholder"];
+
+const suspects = figures.suspects.pairs.filter(([, view]) => isJudged(view)).map(
+  ([sample, view, row, cause, partner, sureness, related, rival, rivalSureness, group]) => ({
+    sample, view, row, group, id: ids[sample], cause: CAUSES[cause], finding: findingOf(sample, view),
+    partner: entryOf(figures.suspects.others, partner), sureness: shareOf(sureness),
+    related: entryOf(figures.suspects.others, related),
+    rival: entryOf(figures.suspects.others, rival), rivalSureness: shareOf(rivalSureness),
+  }));
+const suspectsByPair = new Map(suspects.map((pair) => [`${pair.view} ${pair.sample}`, pair]));
+const suspectOf = (sample, view) => suspectsByPair.get(`${view} ${sample}`);
+
+// The changes that hold only together, counted over all rows, listed or not.
+const changeGroups = new Map(figures.suspects.groups.map(([group, size, moves, least, mean]) =>
+  [group, { size, moves, least: shareOf(least), mean: shareOf(mean) }]));
 
 // Among all the rows, listed or not.
 const countFindings = (view, findings) =>
   isJudged(view) ? d3.sum(findings, (finding) => summary.finding_counts[view][finding]) : 0;
 const countInAllViews = (findings) => d3.sum(laterViews, (view) => countFindings(view, findings));
+const suspectCount = isMatch ? summary.found_pairs : countInAllViews(ACCUSATIONS);
 
 // `feature` is a name, or the column's number.
-// `levels` is null or {low, high, letters}, with a letter from A to Z, or "-", for each mapped sample.
-const markers = figures.markers.map(([cluster, view, feature, effect, inside, outside, levels], index) =>
-  ({ index, cluster, view, feature, effect, inside, outside, levels }));
+// `steps` is null or {low, high, letters}, with a letter from A to Z, or "-", for each mapped sample.
+const markers = figures.markers.map(([cluster, view, feature, effect, inside, outside, steps], index) =>
+  ({ index, cluster, view, feature, effect, inside, outside, steps }));
 
 const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 // From 0 to 1, or null.
-function levelOf({ levels }, sample) {
-  const letter = levels.letters[sample];
+function levelOf({ steps }, sample) {
+  const letter = steps.letters[sample];
   return letter === "-" ? null : LETTERS.indexOf(letter) / (LETTERS.length - 1);
 }

@@ -56,7 +56,7 @@ const isPlaced = (sample) => sample !== null && clusterOf(sample) >= 0;
 function dotsOf(coloring) {
   const singled = choice.cluster !== null && !choice.coloring.startsWith("marker");
   return mappedSamples.map((sample) => {
-    const dimmed = singled && clusterOf(sample) !== choice.cluster;
+    const dimmed = (singled && clusterOf(sample) !== choice.cluster) || choice.filter?.(sample) === false;
     return dimmed ? { sample, color: `${NO_VALUE_COLOR}30`, front: -1 }
                   : { sample, color: coloring.color(sample), front: coloring.front?.(sample) ?? 0 };
   }).sort((a, b) => a.front - b.front);
@@ -103,13 +103,15 @@ function showMap() {
   const view = makeMapView(map, redraw);
 
   showColoringMenu();
-  follow(["coloring", "cluster"], () => {
+  columnFilter("map-filter", (filter) => choose({ filter }));
+  follow(["coloring", "cluster", "level", "clusterNames", "filter"], () => {
     const coloring = chosenColoring();
     dots = dotsOf(coloring);
-    tagsAreClusters = choice.coloring !== "label";
-    anchors = tagAnchors(coloring.tags ?? { groupOf: clusterOf, text: String }, placeOf);
+    tagsAreClusters = choice.coloring === "cluster" || !coloring.tags;
+    anchors = tagAnchors(coloring.tags ?? { groupOf: clusterOf, text: (cluster) => clipped(clusterLabel(cluster), 14) }, placeOf);
     fill(byId("map-legend"),
-         html("strong", {}, `Coloured by ${coloring.name}`, choice.cluster !== null && `, with cluster ${choice.cluster} chosen`),
+         html("strong", {}, `Coloured by ${coloring.name}`, choice.cluster !== null && `, with cluster ${choice.cluster} chosen`,
+              choice.filter && `, with ${whole(mappedSamples.filter(choice.filter).length)} that pass the filter`),
          coloring.legend());
     if (view.size[0] > 0) redraw();
   });

@@ -18,7 +18,8 @@ function showTip(view, sample) {
   const tip = byId("map-tip");
   tip.hidden = sample === null;
   if (sample === null) return;
-  fill(tip, named(clipped(ids[sample], 60)), `cluster ${clusterOf(sample)}, ${findingName(gravestFinding(sample)).toLowerCase()}`);
+  fill(tip, named(clipped(ids[sample], 60)), clusterTitle(clusterOf(sample)),
+       laterViews.length > 0 && `, ${findingName(gravestFinding(sample)).toLowerCase()}`);
   const [x, y] = view.screenOf(sample);
   tip.style.left = `${Math.max(0, Math.min(x - tip.offsetWidth / 2, view.size[0] - tip.offsetWidth))}px`;
   tip.style.top = `${y > tip.offsetHeight + 10 ? y - tip.offsetHeight - 10 : y + 10}px`;

@@ -1,7 +1,7 @@
 // Shows a long list a page at a time.
 "use strict";
 
-// Returns the controls, and `show`, which takes the items. The buttons are never replaced or
+// Returns the controls, `show`, which takes the items, and `redraw`. The buttons are never replaced or
 // disabled, since either would drop the keyboard's focus.
 function makePager(container, pageSize, draw) {
   let [items, first] = [[], 0];
@@ -25,7 +25,7 @@ function makePager(container, pageSize, draw) {
     items = newItems;
     turn(0);
   }
-  return { controls: html("div", { class: "pager" }, place, back, on), show };
+  return { controls: html("div", { class: "pager" }, place, back, on), show, redraw: () => turn(first) };
 }
 
 // A list with its controls.

@@ -10,13 +10,14 @@ function findingTable(view) {
 
 function showPairs() {
   byId("pairs").hidden = laterViews.length === 0;
-  for (const view of judgedViews) {
+  for (const view of isMatch ? [] : judgedViews) {
     const chart = html("div");
     byId("pair-figures").append(html(
       "figure", {}, html("h3", {}, named(viewName(0)), " against ", named(viewName(view))), findingTable(view), chart));
     drawHistogram(chart, "chance that the pair is right", "pairs", figures.histograms[view], matchColor);
   }
-  if (countInAllViews(ACCUSATIONS) > 0) return showSuspects();
+  if (suspectCount > 0) return showSuspects();
+  if (isMatch) byId("pairs").hidden = true;
   byId("no-suspects").hidden = false;
   fill(byId("no-suspects"), judgedViews.length > 0 ? "There are no suspects: no pair stands out as wrong."
                                                    : "There are no suspects, because no pair could be judged.");

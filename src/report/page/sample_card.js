@@ -13,15 +13,20 @@ function sampleLine(sample) {
     clusterCount > 0 && clusterTag(clusterOf(sample)))];
 }
 
-function pairFacts({ view, finding, match, partner, sureness, id }) {
-  const repaired = partner !== null && partner !== id && isJudged(view);
+function pairFacts(sample, view) {
+  const [suspect, match] = [suspectOf(sample, view), matchOf(sample, view)];
+  const lacking = isMatch ? [] : [0, view].filter((own) => lacks(own, sample));
+  const name = ({ id }) => (isMatch ? named(id) : linkByName(id));
   return html(
     "div", { class: "pair" }, html("h4", {}, "Its pair in ", named(viewName(view))),
-    html("p", {}, findingInWords(finding)),
+    html("p", {}, findingInWords(findingOf(sample, view))),
     html("dl", { class: "facts" },
+         lacking.length > 0 && definition("Missing from", named(listed(lacking.map(viewName)))),
          match !== null && definition("Chance that it is right", chance(match)),
-         repaired && definition("Right partner", linkByName(partner)),
-         repaired && definition("Chance of that partner", chance(sureness))));
+         suspect?.cause && definition("Cause", causeInWords(suspect)),
+         suspect?.partner && [definition("Right partner", name(suspect.partner)),
+                              definition("Chance of that partner", chance(suspect.sureness))],
+         suspect?.rival && definition("Runner-up", name(suspect.rival), `, ${chance(suspect.rivalSureness)}`)));
 }
 
 function clusterFacts(sample) {
@@ -29,7 +34,8 @@ function clusterFacts(sample) {
   if (cluster < 0) return note("It is absent from every view, and so in no cluster.");
   return html(
     "dl", { class: "facts" }, definition("In", clusterLink(cluster)),
-    definition("Confidence, from 0 to 1", confidenceOf(sample).toFixed(2)),
+    choice.level === 0 && definition("Confidence, from 0 to 1", confidenceOf(sample).toFixed(2)),
+    unfamiliarSamples.has(sample) && definition("Unfamiliar", "unlike anything in the fit"),
     figures.labels && definition("Label", named(labelName(labelOf(sample)))));
 }
 
@@ -46,8 +52,11 @@ function neighborFacts(sample) {
 function sampleFacts(sample) {
   const fault = judgedViews.length > 0 ? faultOf(sample) : -1;
   return [
+    notesOf(entryOf(figures.samples, sample)),
+    figures.samples.batch[sample] >= 0 &&
+      html("dl", { class: "facts" }, definition("Batch", named(summary.batches[figures.samples.batch[sample]].name))),
     clusterCount > 0 && clusterFacts(sample),
-    laterViews.map((view) => pairFacts(pairOf(sample, view))),
+    laterViews.map((view) => pairFacts(sample, view)),
     fault >= 0 && html("p", { class: "fault" }, named(viewName(fault)), " is at fault: the other views agree about this sample."),
     neighborFacts(sample)];
 }

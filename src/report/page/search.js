@@ -12,11 +12,10 @@ function samplesNamed(text) {
   return groups.flat();
 }
 
+const samplesById = new Map(ids.map((id, sample) => [id, sample]));
+
 // A link if the page has the sample, else its name.
-function linkByName(id) {
-  const sample = ids.indexOf(id);
-  return sample < 0 ? named(id) : sampleLink(sample);
-}
+const linkByName = (id) => (samplesById.has(id) ? sampleLink(samplesById.get(id)) : named(id));
 
 function showSearch() {
   const [query, matches] = [byId("query"), byId("matches")];
@@ -26,6 +25,7 @@ function showSearch() {
 
   query.addEventListener("input", () => {
     const samples = found();
+    if (samples?.length === 0) choose({ sample: null });
     fill(matches, samples && (samples.length > 0
       ? pagedList(samples, 6, sampleLine)
       : note("No sample here has such a name.", partial && ` It may be one that was left out: ${files} them all.`)));

@@ -1,139 +1,81 @@
-// The table of suspects, which sorts and filters.
+// The list of decisions, which sorts and filters.
 "use strict";
 
-const nameOrder = new Intl.Collator("en", { numeric: true }).compare;
+const DECISION_ORDERS = {
+  "Surest first": (a, b) => (b.sureness ?? -1) - (a.sureness ?? -1),
+  "Least sure first": (a, b) => (a.sureness ?? -1) - (b.sureness ?? -1),
+  "Largest first": (a, b) => b.size - a.size,
+  "Name": (a, b) => nameOrder(a.pairs[0].id, b.pairs[0].id),
+};
 
-function tickBox(pair) {
-  const box = html("input", {
-    type: "checkbox", "aria-label": `Repair ${pair.id}`,
-    change: () => {
-      if (box.checked) ticked.add(pair);
-      else ticked.delete(pair);
-      describeRepairs();
-    },
-  });
-  box.checked = ticked.has(pair);
-  return box;
+// Fills a menu with the values that the suspects have, and returns a test of a pair.
+function filterMenu(name, valueOf, text) {
+  const values = [...new Set(suspects.map(valueOf))].sort(d3.ascending);
+  const menu = fill(byId(`filter-${name}`), option("", "any"), values.map((value) => option(value, text(value))));
+  menu.parentNode.hidden = values.length < 2;
+  return (pair) => menu.value === "" || String(valueOf(pair)) === menu.value;
 }
 
-// The sample opens below its line, so that the reader's place in the table is kept.
-function sampleOpener({ sample, id }) {
-  let details = null;
-  const opener = button({
-    class: "link", "aria-expanded": false,
-    click: () => {
-      details?.remove();
-      details = details ? null : html("tr", { class: "details" }, html(
-        "td", { colspan: suspectColumns.length + 1 }, html("div", {}, sampleFacts(sample))));
-      if (details) opener.closest("tr").after(details);
-      opener.setAttribute("aria-expanded", details !== null);
-    },
-  }, named(id));
-  return opener;
+// A decision passes if one of its pairs does.
+function filteredDecisions(tests) {
+  const [text, least] = [byId("filter-name").value.trim().toLowerCase(), Number(byId("filter-sureness").value)];
+  const passes = (pair) => Object.values(tests).every((test) => test(pair)) &&
+    (!text || [pair.id, pair.partner?.id].some((name) => name?.toLowerCase().includes(text)));
+  return decisions.filter(({ pairs, sureness }) => (sureness ?? 0) >= least && pairs.some(passes));
 }
 
-function suspectFinding({ sample, finding }) {
-  const fault = faultOf(sample);
-  return [findingInWords(finding), fault >= 0 && ["; ", named(viewName(fault)), " is at fault"]];
-}
-
-// `order` compares two pairs for the first click on the column's head.
-const suspectColumns = [
-  { title: "Sample", cell: sampleOpener, order: (a, b) => nameOrder(a.id, b.id) },
-  clusterCount > 0 && {
-    title: "Cluster", cell: ({ sample }) => clusterTag(clusterOf(sample)),
-    order: (a, b) => clusterOf(a.sample) - clusterOf(b.sample),
-  },
-  laterViews.length > 1 && { title: "View", cell: ({ view }) => named(viewName(view)), order: (a, b) => a.view - b.view },
-  { title: "Finding", cell: suspectFinding, order: (a, b) => ACCUSATIONS.indexOf(a.finding) - ACCUSATIONS.indexOf(b.finding) },
-  { title: "Given pair is right", kind: "number", cell: ({ match }) => chance(match), order: (a, b) => a.match - b.match },
-  {
-    title: "Partner", cell: ({ partner }) => (partner === null ? "–" : named(partner)),
-    order: (a, b) => (a.partner === null) - (b.partner === null) || nameOrder(a.partner, b.partner),
-  },
-  {
-    title: "Partner is right", kind: "number", cell: ({ sureness }) => chance(sureness),
-    order: (a, b) => (b.sureness ?? -1) - (a.sureness ?? -1) || a.match - b.match,
-  },
-].filter(Boolean);
-
-const suspectRow = (pair) => html(
-  "tr", {}, html("td", { "data-title": "Repair" }, tickBox(pair)),
-  suspectColumns.map(({ title, kind = "", cell }) =>
-    html("td", { class: kind, "data-title": title }, html("span", {}, cell(pair)))));
-
-// Fills the filters, and returns a function that applies them.
-function makeFilters(suspects) {
-  const menu = (name, valueOf, text) => {
-    const values = [...new Set(suspects.map(valueOf))].sort(d3.ascending);
-    const select = fill(byId(`filter-${name}`), option("", "any"), values.map((value) => option(value, text(value))));
-    select.parentNode.hidden = values.length < 2;
-    return () => (select.value === "" ? () => true : (pair) => String(valueOf(pair)) === select.value);
-  };
-  const menus = [
-    menu("finding", (pair) => pair.finding, findingName),
-    menu("cluster", (pair) => clusterOf(pair.sample), String),
-    menu("view", (pair) => pair.view, viewName)];
-  fill(byId("filter-sureness"), option(0, "any"), [0.8, 0.9, 0.95, 0.99].map((share) => option(share, `${chance(share)} sure`)));
-
-  return () => {
-    const [text, least] = [byId("filter-name").value.trim().toLowerCase(), Number(byId("filter-sureness").value)];
-    return menus.reduce((kept, test) => kept.filter(test()), suspects).filter(({ id, partner, sureness }) =>
-      (sureness ?? 0) >= least && (!text || [id, partner].some((name) => name?.toLowerCase().includes(text))));
-  };
-}
-
-// Fills the heads, and the menu that stands for them on a phone. `sorted` gets each new order.
-function makeSorting(sorted) {
-  let current = null;
-  const sort = (index, sign) => {
-    current = { index, sign };
-    heads.forEach((head, i) => head.setAttribute("aria-sort", i !== index ? "none" : sign > 0 ? "ascending" : "descending"));
-    menu.value = `${index} ${sign}`;
-    sorted((a, b) => sign * suspectColumns[index].order(a, b));
-  };
-  const heads = suspectColumns.map(({ title, kind = "" }, index) => html("th", { class: kind }, button(
-    { class: "link", click: () => sort(index, index === current.index ? -current.sign : 1) }, title)));
-  const menu = fill(byId("sorting"), suspectColumns.map(({ title }, index) =>
-    [option(`${index} 1`, title), option(`${index} -1`, `${title}, reversed`)]));
-  menu.addEventListener("change", () => sort(...menu.value.split(" ").map(Number)));
-  fill(byId("suspect-heads"), html("th", {}, "Repair"), heads);
-  sort(suspectColumns.length - 1, 1);
+function describeTicks(kept = true) {
+  const ticked = decisions.filter(isTicked);
+  const drops = ticked.filter(({ moves }) => moves === 0).length;
+  fill(byId("download"), `Download ${whole(ticked.length)} of ${counted(decisions.length, "decision")}`);
+  fill(byId("repairs-note"), drops > 0 && strong(`${counted(drops, "row")} will be dropped. `, "alarm"),
+       !kept && strong("This browser does not keep the ticks, so download them before you leave. ", "alarm"),
+       "To apply them, give the file to ", code("corregen repair"), " as ", code("--decisions repairs.csv"), ".");
 }
 
 function showSuspects() {
-  const suspects = d3.range(ids.length).flatMap((sample) =>
-    judgedViews.filter((view) => isSuspect(sample, view)).map((view) => pairOf(sample, view)));
-  const all = countInAllViews(ACCUSATIONS);
   byId("suspects").hidden = false;
-  if (suspects.length < all)
-    fill(byId("suspects-note"), `This page has room for ${whole(suspects.length)} of the ${whole(all)}, `,
-         "and prefers the surest repairs. pairs.csv has them all.");
+  if (isMatch) fill(byId("suspects-title"), "Pairs found");
+  fill(byId("suspects-note"), "Changes that are at least 90% sure start ticked, and a drop never does. ",
+       suspects.length < suspectCount &&
+         `This page has room for ${whole(suspects.length)} of the ${whole(suspectCount)}, and prefers the surest. pairs.csv has them all.`);
+  fill(byId("filter-sureness"), option(0, "any"), [0.8, 0.9, 0.95, 0.99].map((share) => option(share, `${chance(share)} sure`)));
+  fill(byId("sorting"), Object.keys(DECISION_ORDERS).map((name) => option(name, name)));
+  byId("load-remote").parentNode.hidden = ![figures.samples, figures.suspects.others].some(({ notes }) =>
+    notes.some((column) => isPictures(column) && column.cells.some(isRemote)));
 
-  const pager = makePager(byId("suspect-rows"), 15, suspectRow);
-  const filtered = makeFilters(suspects);
-  let order = null;
+  const pager = makePager(byId("suspect-rows"), 10, (decision) =>
+    decisionBlock(decision, (changed, tick) => describeTicks(setTicks([changed], () => tick))));
+  const tests = {
+    finding: filterMenu("finding", (pair) => pair.finding, findingName),
+    cause: filterMenu("cause", (pair) => pair.cause || "unknown", String),
+    view: filterMenu("view", (pair) => pair.view, viewName),
+  };
   const update = () => {
-    const shown = filtered().sort(order);
+    const shown = filteredDecisions(tests).sort(DECISION_ORDERS[byId("sorting").value]);
     pager.show(shown);
-    fill(byId("tick-only"), shown.length < suspects.length ? `Tick only these ${whole(shown.length)}` : "Tick all");
+    fill(byId("tick-shown"), shown.length < decisions.length ? `Tick these ${whole(shown.length)}` : "Tick all");
   };
-  const tick = (pairs) => {
-    ticked.clear();
-    for (const pair of pairs) ticked.add(pair);
-    for (const box of byId("suspect-rows").querySelectorAll("[type=checkbox]")) box.checked = pairs.length > 0;
-    describeRepairs();
-  };
+  const tickWith = (id, whichOf, tickOf) => byId(id).addEventListener("click", () => {
+    describeTicks(setTicks(whichOf(), tickOf));
+    pager.redraw();
+  });
 
-  tick(suspects);
-  fill(byId("suspect-pager"), pager.controls);
-  makeSorting((chosen) => {
-    order = chosen;
+  columnFilter("filter-column", (test) => {
+    tests.column = ({ sample }) => !test || test(sample);
     update();
   });
+  follow(["level", "clusterNames"], () => {
+    tests.cluster = filterMenu("cluster", (pair) => clusterOf(pair.sample), clusterLabel);
+    update();
+  });
+  fill(byId("suspect-pager"), pager.controls);
   byId("filter-name").addEventListener("input", update);
-  for (const menu of byId("filters").querySelectorAll("select[id^=filter]")) menu.addEventListener("change", update);
-  byId("tick-only").addEventListener("click", () => tick(filtered()));
-  byId("tick-none").addEventListener("click", () => tick([]));
-  byId("download").addEventListener("click", () => downloadRepairs(suspects.filter((pair) => ticked.has(pair))));
+  for (const menu of byId("filters").querySelectorAll("select[id]")) menu.addEventListener("change", update);
+  byId("load-remote").addEventListener("change", pager.redraw);
+  tickWith("tick-shown", () => filteredDecisions(tests), () => true);
+  tickWith("tick-none", () => decisions, () => false);
+  tickWith("tick-sure", () => decisions, ({ startsTicked }) => startsTicked);
+  byId("download").addEventListener("click", downloadRepairs);
+  describeTicks();
 }

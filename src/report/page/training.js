@@ -6,11 +6,10 @@ function showCandidates() {
     .map(({ clusters, score }) => [clusters, score]).sort((a, b) => a[0] - b[0]);
   if (tried.length === 0) return;
   byId("candidates").hidden = false;
-  drawLine(byId("candidate-chart"), "clusters", "separation", tried, { marked: clusterCount });
+  drawLine(byId("candidate-chart"), "clusters", "score", tried, { marked: clusterCount });
   const others = tried.filter(([count]) => count !== clusterCount).sort((a, b) => b[1] - a[1]).slice(0, 2);
   fill(byId("candidate-caption"),
-       "The separation is near 1 if samples lie much closer to their own cluster than to the next, and ",
-       "near 0 if clusters touch. It falls where a cluster is cut off from close neighbours. ",
+       "The score is high where the clusters stand apart, keep close neighbours together and share out the samples. ",
        "The dot marks the count that was chosen. ",
        others.length > 0 && `Next best: ${listed(others.map(([count]) => count))}. `,
        "Where the curve is flat, those counts serve about as well.");

@@ -39,8 +39,7 @@ const MOST_SLIPS = 5;
 
 function slipsInWords(view) {
   const slips = summary.slips.filter((slip) => slip.view === view);
-  const runs = slips.slice(0, MOST_SLIPS).map((slip) =>
-    `rows ${whole(slip.first_row)} to ${whole(slip.last_row)} by ${d3.format("+,")(slip.offset)}`);
+  const runs = slips.slice(0, MOST_SLIPS).map(slipInWords);
   return slips.length > 0 && html("p", {}, strong(`${viewName(view)} has slipped`, "alarm"),
     `: ${runs.join("; ")}${slips.length > MOST_SLIPS ? "; and more" : ""}. Rows are counted from 0.`);
 }
@@ -67,6 +66,7 @@ function verdict(view) {
 }
 
 function headline() {
+  if (isMatch) return `Two piles, of ${listed(summary.pile_rows.map(whole))} rows`;
   if (clusterCount === 0) return `The pairs of ${counted(summary.rows, "sample")}`;
   const used = summary.cluster_sizes.filter((size) => size > 0).length;
   return `${counted(summary.rows - summary.unclustered_rows, "sample")} in ` +
@@ -77,6 +77,6 @@ function showVerdict() {
   document.title = `${headline()} · corregen`;
   fill(byId("kicker"), `corregen ${summary.command} · ${summary.views.map((_, view) => viewName(view)).join(", ")}`);
   fill(byId("headline"), headline());
-  fill(byId("verdicts"), laterViews.map((view) => [verdict(view), slipsInWords(view), blindSpot(view)]));
+  fill(byId("verdicts"), isMatch ? pileVerdict() : laterViews.map((view) => [verdict(view), slipsInWords(view), blindSpot(view)]));
   fill(byId("warnings"), summary.warnings.map((text) => listItem(`Warning: ${text}`)));
 }

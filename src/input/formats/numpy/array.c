@@ -153,13 +153,18 @@ static bool check_rank(const npy_array *array, GError **error)
     return array->rank == 1 || array->rank == 2 || refuse_rank(array->rank, error);
 }
 
+bool npy_check_view(const npy_array *array, GError **error)
+{
+    return check_rank(array, error) &&
+           (!npy_is_text(array->type) ||
+            FAIL(error, "the array holds text, which only --labels takes"));
+}
+
 bool npy_fill_view(const npy_array *array, buffer *contents, bool transpose, table *view,
                    GError **error)
 {
-    if (!check_rank(array, error))
+    if (!npy_check_view(array, error))
         return false;
-    if (npy_is_text(array->type))
-        return FAIL(error, "the array holds text, which only --labels takes");
     dense_array dense = {array->type, array->elements, array->sizes[0], array->sizes[1],
                          array->column_major};
     if (transpose && array->rank == 2) {

@@ -29,6 +29,9 @@ double npy_number(const npy_array *array, int64_t i, int64_t j, int64_t k);
 /* Each element, of any type, as text; or NULL and an error. Free with g_strfreev. */
 GStrv npy_texts(const npy_array *array, GError **error);
 
+/* Refuses text, and more than two dimensions. */
+bool npy_check_view(const npy_array *array, GError **error);
+
 /* Takes the bytes in which the elements lie. A vector is one column, also if `transpose`. */
 bool npy_fill_view(const npy_array *array, buffer *contents, bool transpose, table *view,
                    GError **error);

@@ -1,6 +1,7 @@
 #include "input/formats/numpy/numpy.h"
 
 #include "input/formats/numpy/array.h"
+#include "input/formats/shards/shard_formats.h"
 
 static bool is_npy(const input_file *file)
 {
@@ -9,6 +10,11 @@ static bool is_npy(const input_file *file)
 
 static bool read_npy(reader *input, input_file *file, GError **error)
 {
+    if (input->options->for_repair && file->plain_size > 0 && !input->options->transpose) {
+        g_autoptr(shard_set) set = shards_new();
+        return add_npy_shard(set, file, error) &&
+               add_sharded_view(input, g_steal_pointer(&set), NULL, ".npy", error);
+    }
     npy_array array;
     if (!file_read_binary(file, error) || !npy_parse_header(&file->bytes, &array, error) ||
         !npy_check_length(&file->bytes, &array, error))

@@ -5,12 +5,14 @@
 
 #include <inttypes.h>
 
-static bool decode(const input_options *options, buffer *contents, GError **error)
+/* `*used` arrives as the encoding that was asked for, and is left NULL for UTF-8. */
+static bool decode(buffer *contents, const char **used, GError **error)
 {
     const char *text = contents->data;
-    const char *encoding = g_str_has_prefix(text, UTF8_MARK) ? NULL : options->encoding;
+    const char *encoding = g_str_has_prefix(text, UTF8_MARK) ? NULL : *used;
     if (g_str_has_prefix(text, "\377\376") || g_str_has_prefix(text, "\376\377"))
         encoding = "UTF-16";
+    *used = encoding;
     if (encoding) {
         gsize size = 0;
         char *decoded =
@@ -32,6 +34,8 @@ static bool split(sheet *self, buffer *contents, GError **error)
     size_t size = contents->size - start;
     self->separator = choose_separator(text, size, self->input->wants_labels);
     bool done = grid_split(&self->cells, text, size, self->separator, error);
+    if (self->input->options->for_repair)
+        self->result->layout.text = table_adopt(self->result, g_steal_pointer(&contents->data));
     buffer_clear(contents);
     return done;
 }
@@ -97,12 +101,30 @@ static bool fill_views(sheet *self, GError **error)
     return has_vectors || (sheet_fill_matrix(self, error) && sheet_fill_samples(self, error));
 }
 
+static bool note_layout(const sheet *self, table *first, GError **error)
+{
+    text_layout *layout = &first->layout;
+    if (self->cells.column_lines || self->result != first)
+        layout->text = NULL;
+    if (!layout->text)
+        return true;
+    layout->separator = self->separator;
+    layout->rows = self->cells.rows;
+    layout->width = self->cells.width;
+    layout->id_column = self->id_column;
+    layout->lines = table_allocate(first, self->cells.rows, sizeof *layout->lines, error);
+    for (int64_t row = 0; layout->lines && row < self->cells.rows; row++)
+        layout->lines[row] = self->cells.records[row].line;
+    return layout->lines != NULL;
+}
+
 static bool read_sheet(sheet *self, buffer *contents, GError **error)
 {
     const input_options *options = self->input->options;
     bool is_view = !self->input->wants_labels;
     int64_t title_lines = 0;
-    if (!decode(options, contents, error) || !split(self, contents, error) ||
+    self->result->layout.encoding = options->encoding;
+    if (!decode(contents, &self->result->layout.encoding, error) || !split(self, contents, error) ||
         !grid_frame(&self->cells, !(is_view && options->no_header), &title_lines, error))
         return false;
     bool transpose =
@@ -120,8 +142,26 @@ static bool read_sheet(sheet *self, buffer *contents, GError **error)
 bool delimited_read(reader *input, input_file *file, GError **error)
 {
     sheet text = {.input = input, .result = reader_add_table(input, NULL, "text")};
-    bool done = file_read_text(file, error) && read_sheet(&text, &file->bytes, error);
+    table *first = text.result;
+    first->is_gzipped = file->stream && !gzdirect(file->stream);
+    bool done = file_read_text(file, error) && read_sheet(&text, &file->bytes, error) &&
+                note_layout(&text, first, error);
     grid_clear(&text.cells);
     g_free(text.columns);
+    return done;
+}
+
+bool delimited_read_cells(const char *path, grid *cells, GError **error)
+{
+    g_auto(input_file) file = {0};
+    if (!file_open(&file, path, error) || !file_read_text(&file, error) ||
+        !decode(&file.bytes, &(const char *){NULL}, error))
+        return false;
+    const char *text =
+        file.bytes.data + (g_str_has_prefix(file.bytes.data, UTF8_MARK) ? strlen(UTF8_MARK) : 0);
+    const char separator = text[strcspn(text, ",;\t\r\n")];
+    const bool done = grid_split(cells, text, strlen(text),
+                                 separator == ';' || separator == '\t' ? separator : ',', error);
+    grid_drop_blank_rows(cells, INT64_MAX);
     return done;
 }
