@@ -3,7 +3,8 @@
  *     mpirun -n 2 --bind-to none mpi_shards [ROWS FILE FILE] [KEY=VALUE]...
  *
  * A file is one view as raw float32 rows, in random order; without files the samples are made up.
- * Each rank writes the clusters of its rows to clusters-RANK.txt. */
+ * Each rank writes the clusters of its rows to clusters-RANK.txt. In partners-RANK.txt it says
+ * which rank has each row's partner in view 1, and which row that is there. */
 #include "example.h"
 
 #include <mpi.h>
@@ -46,11 +47,12 @@ static float *add_view(shard *own, int32_t view, int64_t columns)
     return own->values[view];
 }
 
+/* In an order that spreads the wrong pairs over the shards. */
 static void make_up_view(shard *own, int32_t view)
 {
     float *values = add_view(own, view, COLUMNS);
     for (int64_t i = 0; i < own->rows; i++)
-        observe(view, own->first_row + i, values + i * COLUMNS);
+        observe(view, (own->first_row + i) * 7 % ROWS, values + i * COLUMNS);
 }
 
 static void read_view(shard *own, int32_t view, const char *path, int64_t all_rows)
@@ -130,24 +132,46 @@ static void print_digests(int32_t rank, corregen_trainer *trainer, const correge
            digest(0, info.centers, info.clusters * info.embedding_columns));
 }
 
-static void cluster_shard(int32_t rank, corregen_trainer *trainer, int64_t rows)
+static FILE *open_output(const char *name, int32_t rank)
+{
+    char path[32];
+    snprintf(path, sizeof path, "%s-%d.txt", name, rank);
+    FILE *file = fopen(path, "w");
+    require(file != NULL, path);
+    return file;
+}
+
+static void write_results(int32_t rank, const corregen_results *results, int64_t rows)
+{
+    FILE *clusters = open_output("clusters", rank);
+    FILE *partners = open_output("partners", rank);
+    int64_t elsewhere = 0;
+    for (int64_t i = 0; i < rows; i++) {
+        const int32_t holder = results->group_partner_rank[i * VIEWS + 1];
+        fprintf(clusters, "%d\n", results->cluster[i]);
+        fprintf(partners, "%d %lld\n", holder, (long long)results->group_partner[i * VIEWS + 1]);
+        elsewhere += holder >= 0 && holder != rank;
+    }
+    require(!ferror(clusters) && fclose(clusters) == 0, "clusters");
+    require(!ferror(partners) && fclose(partners) == 0, "partners");
+    printf("rank %d found %lld partners in other shards\n", rank, (long long)elsewhere);
+}
+
+static void finish_shard(int32_t rank, corregen_trainer *trainer, int64_t rows)
 {
     corregen_results results = CORREGEN_INIT(results);
-    results.cluster = (int32_t *)malloc(rows * sizeof *results.cluster);
-    require(results.cluster != NULL, "malloc");
+    results.cluster = (int32_t *)malloc(rows * sizeof(int32_t));
+    results.group_partner_rank = (int32_t *)malloc(rows * VIEWS * sizeof(int32_t));
+    results.group_partner = (int64_t *)malloc(rows * VIEWS * sizeof(int64_t));
+    require(results.cluster && results.group_partner_rank && results.group_partner, "malloc");
     corregen_model *model;
     check(corregen_trainer_finish(trainer, &results, &model));
     print_digests(rank, trainer, model);
-
-    char path[32];
-    snprintf(path, sizeof path, "clusters-%d.txt", rank);
-    FILE *file = fopen(path, "w");
-    require(file != NULL, path);
-    for (int64_t i = 0; i < rows; i++)
-        fprintf(file, "%d\n", results.cluster[i]);
-    require(!ferror(file) && fclose(file) == 0, path);
+    write_results(rank, &results, rows);
     corregen_model_free(model);
     free(results.cluster);
+    free(results.group_partner_rank);
+    free(results.group_partner);
 }
 
 int main(int argc, char **argv)
@@ -177,7 +201,7 @@ int main(int argc, char **argv)
     corregen_trainer *trainer;
     check(corregen_trainer_create(settings, data, &callbacks, NULL, &trainer));
     check(corregen_trainer_run(trainer));
-    cluster_shard(group.rank, trainer, own.rows);
+    finish_shard(group.rank, trainer, own.rows);
 
     corregen_trainer_free(trainer);
     corregen_settings_free(settings);

@@ -337,8 +337,8 @@ typedef enum corregen_cause {
     CORREGEN_CAUSE_SLIP = 3,    /* a run of rows is off by one offset */
     CORREGEN_CAUSE_COPY = 4,    /* the row repeats another sample's */
     CORREGEN_CAUSE_MIXTURE = 5, /* the row is partly another sample's */
-    CORREGEN_CAUSE_PLACEHOLDER =
-        6 /* many unrelated samples share the row, so it counts as absent */
+    /* Many unrelated samples share the row, so it counts as absent. */
+    CORREGEN_CAUSE_PLACEHOLDER = 6
 } corregen_cause;
 
 /* Such as "swap"; "" for an unknown cause, and NULL for any other number. */
@@ -423,9 +423,8 @@ typedef struct corregen_results {
     float *runner_up_probability;
 
     /* One for each view; rows and 1 for view 0. */
-    int32_t *link; /* a corregen_link */
-    double
-        *similar_swap_recall; /* the share of swaps between similar samples that would be found */
+    int32_t *link;               /* a corregen_link */
+    double *similar_swap_recall; /* the share of look-alikes' swaps that would be found */
 
     /* Gets `user` and each slipped run, by rising view and row. */
     corregen_status (*take_slip)(void *user, const corregen_slip *slip);
@@ -455,8 +454,15 @@ typedef struct corregen_results {
     int32_t *label;      /* from a model that keeps labels, else -1 */
     float *label_probability; /* at most 0.5 for an unfamiliar row */
 
-    uint8_t
-        *present; /* rows x views: 0 where the view lacks the sample, or its row counts as absent */
+    /* Rows x views: 0 where the view lacks the sample, or its row counts as absent. */
+    uint8_t *present;
+
+    /* The repair across the shards of a group, rows x views like `partner`: the rank that has the
+     * row, and its number there. Every process must ask for one of the three if any does, and each
+     * then holds the doubted rows of all. corregen_match does not fill them. */
+    int32_t *group_partner_rank;
+    int64_t *group_partner;
+    float *group_partner_probability;
 } corregen_results;
 
 /* Trains on the views and clusters their rows. `clusters` is the cluster count, or 0 to follow the
@@ -483,8 +489,9 @@ CORREGEN_API corregen_status corregen_fit_data(const corregen_data *data, int32_
 typedef struct corregen_audit corregen_audit;
 
 /* Learns how the views go together, and judges the pairs of `data`. Reads seed, reference_rows,
- * shared_space, preprocess, missing_value, empty_rows and placeholders; the last four are `auto`'s
- * unless the host has set them or given a preset. `results` and `audit` may each be NULL. */
+ * shared_space, search, preprocess, missing_value, empty_rows and placeholders; the last four are
+ * `auto`'s unless the host has set them or given a preset. `results` and `audit` may each be NULL.
+ */
 CORREGEN_API corregen_status corregen_audit_fit(const corregen_data *data,
                                                 const corregen_settings *settings,
                                                 const corregen_allocator *allocator,
@@ -1273,6 +1280,14 @@ CORREGEN_API corregen_status corregen_neighbors(const corregen_matrix *points,
                                                 const corregen_settings *settings,
                                                 const corregen_allocator *allocator,
                                                 int64_t *neighbors, float *distances);
+
+/* The same for very many points, by an approximate index that finds about the share `recall` of
+ * the true neighbours, such as 0.95. `count` is at most 256. Few points or queries get the exact
+ * search. */
+CORREGEN_API corregen_status corregen_neighbors_at_recall(
+    const corregen_matrix *points, const corregen_matrix *queries, int32_t count,
+    corregen_metric metric, double recall, const corregen_settings *settings,
+    const corregen_allocator *allocator, int64_t *neighbors, float *distances);
 
 /* The `count` strongest principal axes of the rows. Outputs may be NULL: `axes` is count x columns,
  * `variances` has one entry for each axis, and `coordinates`, of the centred rows, is rows x count.

@@ -329,11 +329,79 @@ START_TEST(subspace_is_zero_past_the_rank)
 }
 END_TEST
 
+START_TEST(center_row)
+{
+    const trial t = begin_trial(_i);
+    float *x = guarded_floats(t.size, 1, 2);
+    float *out = GUARDED(float, t.size);
+    const cg_centering centering = {guarded_doubles(t.size), guarded_doubles(t.size), 3, 2};
+    x[0] = 0;
+    ck_assert_int_eq(t.kernels->center_row(&centering, x, t.size, out), t.size - 1);
+    for (int64_t i = 0; i < t.size; i++)
+        ASSERT_NEAR(out[i], fmin(2, fmax(-2, (x[i] - centering.mean[i]) * centering.scale[i] * 3)),
+                    ROUNDING);
+    x[t.size - 1] = _i % 2 ? NAN : INFINITY;
+    ck_assert_int_eq(t.kernels->center_row(&centering, x, t.size, out), -1);
+}
+END_TEST
+
+START_TEST(mix_rows)
+{
+    const trial t = begin_trial(_i);
+    const float *x = guarded_floats(3 * t.size, -1, 1);
+    float *out = GUARDED(float, t.size);
+    t.kernels->mix_rows(&(cg_picked_rows){x, t.size, (int32_t[]){2, 0}, 2}, (float[]){3, -5}, out);
+    for (int64_t i = 0; i < t.size; i++)
+        ASSERT_NEAR(out[i], 3.0 * x[2 * t.size + i] - 5.0 * x[i], ROUNDING);
+}
+END_TEST
+
+static double mapped(const cg_whitening *w, int map, int64_t j, int64_t lane, const float *x)
+{
+    const float *weights = w->weights + cg_whitening_place(w, map, j) + lane;
+    double sum = weights[w->variates * w->lanes];
+    for (int64_t k = 0; k < (map == 0 || w->v_is_triangular ? j + 1 : w->variates); k++)
+        sum += (double)weights[k * w->lanes] * x[k];
+    return sum;
+}
+
+START_TEST(densities)
+{
+    enum {
+        ROWS = 11,
+        VARIATES = 5
+    };
+    const trial t = begin_trial(_i);
+    const int64_t lanes = run_of(t.size);
+    const int64_t width = (VARIATES + 1) * lanes;
+    const cg_whitening w = {VARIATES, lanes, t.size % 2,
+                            guarded_floats(width * 2 * VARIATES, -1, 1)};
+    const float *x = guarded_floats((int64_t)ROWS * VARIATES, -1, 1);
+    const float *scales = guarded_floats(lanes, 1, 2);
+    float *out = GUARDED(float, ROWS *width);
+    t.kernels->whiten_rows(&w, x, ROWS, out, width);
+    for (int64_t row = 0; row < ROWS; row++) {
+        double least = INFINITY;
+        for (int64_t lane = 0; lane < lanes; lane++) {
+            double square = 7;
+            for (int64_t j = 0; j < VARIATES; j++)
+                square +=
+                    pow(mapped(&w, 0, j, lane, x + row * VARIATES), 2) +
+                    pow(mapped(&w, 1, j, lane, x + row * VARIATES) - mapped(&w, 1, j, lane, x), 2);
+            least = fmin(least, scales[lane] * square);
+        }
+        ASSERT_NEAR(t.kernels->least_distance(out + row * width, out, VARIATES, lanes, 7, scales),
+                    least, ROUNDING);
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     const TTest *tests[] = {reductions,     searches,         arithmetic,      exponentials,
                             sinkhorn_sweep, sinkhorn_divide,  panel_distances, loosen_bounds,
-                            mixture_shares, weighted_moments, sparse_products};
+                            mixture_shares, weighted_moments, sparse_products, center_row,
+                            mix_rows,       densities};
     Suite *suite = suite_create("kernels");
     for (int i = 0; i < COUNT_OF(tests); i++)
         add_trials(suite, tests[i]);

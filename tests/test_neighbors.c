@@ -217,6 +217,38 @@ START_TEST(no_points_are_no_neighbors)
 }
 END_TEST
 
+START_TEST(an_approximate_search_reaches_its_recall)
+{
+    enum {
+        MANY = 40000,
+        ASKED = 4096,
+        CHECKED = 300,
+        COUNT = 5
+    };
+    const corregen_metric metric = _i == 0 ? CORREGEN_EUCLIDEAN : CORREGEN_COSINE;
+    float *values = random_floats((int64_t)(MANY + ASKED) * COLUMNS, 1);
+    for (int64_t i = 0; _i == 0 && i < (int64_t)(MANY + ASKED) * COLUMNS; i++)
+        values[i] += 1000;
+    const corregen_matrix *points = matrix_of(values + (int64_t)ASKED * COLUMNS, MANY, COLUMNS);
+    const corregen_settings *settings = settings_for(AUTO_KERNELS, "threads=2");
+    const answers exact =
+        search(points, matrix_of(values, CHECKED, COLUMNS), COUNT, metric, settings);
+    const answers found = {SCRATCH(int64_t, ASKED * COUNT), zeros((int64_t)ASKED * COUNT)};
+    ASSERT_OK(corregen_neighbors_at_recall(points, matrix_of(values, ASKED, COLUMNS), COUNT, metric,
+                                           0.9, settings, NULL, found.neighbors, found.distances));
+    int hits = 0;
+    for (int i = 0; i < CHECKED * COUNT; i++) {
+        ck_assert_double_ge(found.distances[i], exact.distances[i] - 1e-4);
+        hits += found.distances[i] <= exact.distances[i / COUNT * COUNT + COUNT - 1] + 1e-6;
+    }
+    ck_assert_int_ge(hits, CHECKED * COUNT * 9 / 10);
+    ck_assert_int_lt(hits, (int64_t)CHECKED * COUNT);
+    ASSERT_FAILS(
+        corregen_neighbors_at_recall(points, NULL, COUNT, metric, 0, NULL, NULL, NULL, NULL),
+        CORREGEN_ERROR_ARGUMENT, "recall");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("neighbors");
@@ -231,5 +263,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, both_searches_agree_on_many_candidates, 0, 3);
     tcase_add_test(all, the_approximate_index_finds_nearly_all_that_the_exact_one_does);
     tcase_add_loop_test(all, no_points_are_no_neighbors, 0, 2);
+    tcase_add_loop_test(add_case(suite, "approximate"), an_approximate_search_reaches_its_recall, 0,
+                        2);
     return suite;
 }

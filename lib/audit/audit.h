@@ -105,6 +105,10 @@ corregen_status cg_check_view_order(const cg_audit *audit, const cg_device *devi
 corregen_status cg_trust_alone(const cg_audit *audit, const cg_features *views,
                                const cg_presence *presence, const cg_arena *memory, float *trust);
 
+/* The same for rows of the fitted data, from the scores that it has. False if one is lacking. */
+bool cg_recall_trust(const cg_fitted_audit *fitted, const int64_t *rows, int64_t count,
+                     float *trust);
+
 /* Puts the view's rows in the order of their likely partners in view 0: row order[i] goes with row
  * i, with this trust. Each row is used once, and the rows that have a view stay the same. */
 corregen_status cg_mend_order(const cg_pairing *pairing, int view, const cg_arena *memory,
@@ -125,6 +129,11 @@ bool cg_wants_audit(const corregen_results *results);
 
 corregen_status cg_write_findings(const cg_audit *audit, const cg_pairing *pairing,
                                   const corregen_results *results, const cg_arena *memory);
+
+/* With more than one rank, every process of the group must call it. */
+corregen_status cg_write_group_partners(const cg_audit *audit, const cg_pairing *pairing,
+                                        const cg_device *device, const corregen_group *group,
+                                        const corregen_results *results, const cg_arena *memory);
 
 /* ---- audit_file.c ---- */
 

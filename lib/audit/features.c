@@ -25,6 +25,16 @@ void cg_transform_part(const cg_features *f, int64_t part, const cg_rows *raw, f
                      NULL);
 }
 
+static const float *row_at_hand(const cg_features *f, int64_t part, int64_t row)
+{
+    const int64_t width = cg_part_width(f->reading, part);
+    if (f->tables[part])
+        return f->tables[part] + row * width;
+    const int64_t place = row - f->held_first;
+    return f->held[part] && place >= 0 && place < f->held_count ? f->held[part] + place * width
+                                                                : NULL;
+}
+
 /* The rows are listed, or else consecutive from `first` on. */
 static corregen_status read_rows(const cg_features *f, int64_t part, const int32_t *rows,
                                  int64_t first, int64_t count, float *out)
@@ -34,12 +44,15 @@ static corregen_status read_rows(const cg_features *f, int64_t part, const int32
         const int64_t size = cg_min(CG_READ_ROWS, count - done);
         int64_t numbers[CG_READ_ROWS];
         int64_t places[CG_READ_ROWS];
+        bool at_hand = true;
         for (int64_t i = 0; i < size; i++) {
             numbers[i] = rows ? rows[done + i] : first + done + i;
-            if (f->tables[part])
-                cg_copy(out + (done + i) * width, f->tables[part] + numbers[i] * width, width);
+            const float *row = row_at_hand(f, part, numbers[i]);
+            at_hand = at_hand && row;
+            if (at_hand)
+                cg_copy(out + (done + i) * width, row, width);
         }
-        if (f->tables[part])
+        if (at_hand)
             continue;
         cg_rows raw;
         CG_TRY(cg_progress(f->device, 0, 1));
@@ -76,6 +89,23 @@ corregen_status cg_features_keep(cg_features *f, cg_arena *arena)
     for (int part = 0; f->data->in_memory && part < CG_PARTS; part++)
         if (f->rows * cg_part_width(f->reading, part) <= MOST_KEPT_CELLS)
             CG_TRY(make_table(f, part, NULL, f->rows, arena, &f->tables[part]));
+    return CORREGEN_OK;
+}
+
+corregen_status cg_features_hold(cg_features *f, int64_t first, int64_t count, int64_t most,
+                                 cg_arena *arena)
+{
+    f->held_count = 0;
+    for (int part = 0; part < CG_PARTS; part++) {
+        const int64_t width = cg_part_width(f->reading, part);
+        if (f->tables[part] || most * width > MOST_KEPT_CELLS)
+            continue;
+        f->held[part] = f->held[part] ? f->held[part] : CG_NEW_TABLE(arena, float, most, width);
+        CG_TRY(cg_arena_status(arena));
+        CG_TRY(read_rows(f, part, NULL, first, count, f->held[part]));
+    }
+    f->held_first = first;
+    f->held_count = count;
     return CORREGEN_OK;
 }
 

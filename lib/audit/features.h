@@ -31,6 +31,10 @@ typedef struct cg_features {
     const float *tables[CG_PARTS];
     const int32_t *numbers; /* NULL, or of picked rows in the data */
 
+    int64_t held_first; /* a run of rows that is at hand, although the rest is not */
+    int64_t held_count;
+    float *held[CG_PARTS];
+
     const corregen_data *data;
     int view;
     cg_row_scratch scratch;
@@ -42,6 +46,11 @@ corregen_status cg_features_open(cg_features *features, const cg_reading *readin
 
 /* Makes tables of all the rows, if the data is in memory and they are small. */
 corregen_status cg_features_keep(cg_features *features, cg_arena *arena);
+
+/* For a run of rows that will be read many times. The first call makes the room, so no later run
+ * may be longer than `most`. */
+corregen_status cg_features_hold(cg_features *features, int64_t first, int64_t count, int64_t most,
+                                 cg_arena *arena);
 
 /* Makes tables of some rows. It borrows their numbers. */
 corregen_status cg_features_pick(const cg_features *features, const int32_t *rows, int64_t count,

@@ -99,6 +99,7 @@ static corregen_status judge(const cg_audit *fitted, const cg_device *device,
     cg_pairing pairing;
     CG_TRY(cg_check_view_order(audit, device, values, given, scratch));
     CG_TRY(cg_audit_judge(audit, device, &values->scorer, data, scratch, &pairing));
+    CG_TRY(cg_write_group_partners(audit, &pairing, device, &given->group, results, scratch));
     return cg_write_findings(audit, &pairing, results, scratch);
 }
 
@@ -184,6 +185,8 @@ static corregen_status fit(corregen_audit *handle, const corregen_data *data,
     CG_TRY(cg_survey_for_audit(&survey, data, &handle->settings, scratch));
     CG_TRY(cg_device_init(&device, surveyor.settings));
     CG_TRY(cg_audit_fit(fitted, &survey, &surveyor));
+    CG_TRY(cg_write_group_partners(&fitted->audit, &fitted->pairing, &device, &data->group, results,
+                                   scratch));
     CG_TRY(cg_write_findings(&fitted->audit, &fitted->pairing, results, scratch));
     cg_write_batch_states(survey.data, survey.sketches, results->batch_state);
     cg_settings_drop_callbacks(&handle->settings.values);

@@ -14,7 +14,7 @@ enum {
     REWEIGHINGS = 3
 };
 
-#define LEAST_WORTH 0.01 /* of a costly clue, as a share of the loss */
+#define LEAST_WORTH 0.02 /* of a costly clue, as a share of the loss */
 
 typedef struct test {
     const cg_learner *learner;

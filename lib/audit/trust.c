@@ -4,32 +4,28 @@
 #include "core/error.h"
 #include "core/numbers.h"
 
+static float trust_by_score(const cg_calibration *calibration, const cg_pair *pair)
+{
+    cg_shares shares = calibration->shares;
+    shares.wrong = shares.suspect;
+    const double odds = cg_odds_of_right(
+        &shares, cg_confirmation_of(calibration, &shares, pair->score, pair->score));
+    return pair->familiar ? (float)(odds / (1 + odds)) : CG_UNJUDGED;
+}
+
 static corregen_status judge_alone(const cg_audit *audit, const cg_features *views, int link,
                                    const cg_presence *presence, cg_arena *scratch, float *trust)
 {
     const cg_features sides[2] = {views[0], views[link]};
     const int64_t count = views[0].rows;
-    int32_t *rows = CG_NEW(scratch, int32_t, count);
-    uint8_t *folds = CG_NEW(scratch, uint8_t, count);
-    float *scores = CG_NEW(scratch, float, count);
     cg_match m;
     CG_TRY(cg_open_match(&m, audit, link, sides, scratch));
     cg_use_link(&m, &audit->links[link], NULL);
-    for (int32_t i = 0; i < count; i++) {
-        rows[i] = i;
-        folds[i] =
-            cg_has_views(presence[i], cg_pair_of_views(0, link)) ? m.pairs[i].fold : CG_FOLDS;
-    }
-    CG_TRY(cg_score_edges(&m.scoring, &(cg_edges){count, 1, rows, folds, .columns = rows}, scores));
-    cg_shares shares = m.calibration->shares;
-    shares.wrong = shares.suspect;
-    for (int64_t i = 0; i < count; i++) {
-        const double odds = cg_odds_of_right(
-            &shares, cg_confirmation_of(m.calibration, &shares, scores[i], scores[i]));
-        if (folds[i] < CG_FOLDS)
-            trust[i * audit->views + link] =
-                m.pairs[i].familiar ? (float)(odds / (1 + odds)) : CG_UNJUDGED;
-    }
+    m.data = &(corregen_data){.rows = count, .presence = (cg_presence *)presence};
+    CG_TRY(cg_list_given_pairs(&m));
+    for (int64_t i = 0; i < count; i++)
+        if (m.pairs[i].listed >= 0)
+            trust[i * audit->views + link] = trust_by_score(m.calibration, &m.pairs[i]);
     return CORREGEN_OK;
 }
 
@@ -45,6 +41,25 @@ corregen_status cg_trust_alone(const cg_audit *audit, const cg_features *views,
                                     judge_alone(audit, views, link, presence, &scratch, trust)));
     }
     return CORREGEN_OK;
+}
+
+bool cg_recall_trust(const cg_fitted_audit *fitted, const int64_t *rows, int64_t count,
+                     float *trust)
+{
+    const cg_audit *audit = &fitted->audit;
+    for (int64_t i = 0; i < count * audit->views; i++) {
+        const int view = (int)(i % audit->views);
+        const int64_t row = rows[i / audit->views];
+        const cg_match *m = &fitted->pairing.links[view];
+        const cg_calibration *calibrations = audit->links[view].calibrations;
+        trust[i] = cg_has_view(fitted->pairing.data->presence[row], view);
+        if (view == 0 || !m->pairs || !cg_has_pair(m, row))
+            continue;
+        if (m->pairs[row].listed != row || calibrations[1].weights[CG_HOST] != 0)
+            return false;
+        trust[i] = trust_by_score(calibrations, &m->pairs[row]);
+    }
+    return true;
 }
 
 static float trust_in(const cg_pair *pair, float probability)

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/numbers.h"
 #include "core/parallel.h"
+#include "index/index.h"
 #include "kernels/rows.h"
 
 #include <math.h>
@@ -28,39 +29,49 @@ corregen_status cg_graph_normalize(const cg_graph *graph, const cg_arena *memory
 void cg_average_rows(const cg_kernels *kernels, const cg_points *values, const int32_t *list,
                      int64_t count, float *out)
 {
-    cg_zero(out, values->columns);
-    for (int64_t k = 0; k < count && list[k] >= 0; k++)
-        kernels->combine(out, 1, out, 1 / (float)count, values->values + list[k] * values->columns,
-                         values->columns);
+    float shares[CG_MAX_NEIGHBORS];
+    cg_picked_rows listed = {values->values, values->columns, list, 0};
+    while (listed.count < count && list[listed.count] >= 0)
+        shares[listed.count++] = 1 / (float)count;
+    kernels->mix_rows(&listed, shares, out);
 }
-
-typedef struct edge {
-    int32_t end;
-    float weight;
-} edge;
 
 /* With the edges of both directions listed by row, a row is written by one thread alone. */
 typedef struct smoothing {
     const cg_kernels *kernels;
     int64_t columns;
     int64_t *starts;
-    edge *edges;
+    int64_t *counts;
+    int32_t *ends;
+    float *weights;
     const float *from;
     float *to;
 } smoothing;
 
-/* Adds to a row's list, where a repeated edge is kept once. */
-static void add_edge(const smoothing *s, int64_t *counts, int64_t row, edge added)
+static void add_edge(const smoothing *s, int64_t row, int32_t end, float weight)
 {
-    edge *list = s->edges + s->starts[row];
-    int64_t k = 0;
-    while (k < counts[row] && list[k].end != added.end)
-        k++;
-    counts[row] += k == counts[row];
-    list[k] = (edge){added.end, list[k].weight + added.weight};
+    const int64_t place = s->starts[row] + s->counts[row]++;
+    s->ends[place] = end;
+    s->weights[place] = weight;
 }
 
-static void list_edges(const smoothing *s, const cg_graph *graph, int64_t *counts)
+/* Leaves a repeated edge once. `places` has, for each end, where it was last listed plus one. */
+static void merge_repeats(const smoothing *s, int64_t row, int64_t *places)
+{
+    const int64_t first = s->starts[row];
+    const int64_t end = first + s->counts[row];
+    s->counts[row] = 0;
+    for (int64_t e = first; e < end; e++) {
+        if (places[s->ends[e]] > first) {
+            s->weights[places[s->ends[e]] - 1] += s->weights[e];
+        } else {
+            add_edge(s, row, s->ends[e], s->weights[e]);
+            places[s->ends[e]] = first + s->counts[row];
+        }
+    }
+}
+
+static void list_edges(const smoothing *s, const cg_graph *graph, int64_t *places)
 {
     const int64_t edges = graph->rows * graph->degree;
     for (int64_t e = 0; e < edges; e++)
@@ -68,27 +79,24 @@ static void list_edges(const smoothing *s, const cg_graph *graph, int64_t *count
             s->starts[graph->ends[e] + 1]++;
     for (int64_t row = 0; row < graph->rows; row++)
         s->starts[row + 1] += s->starts[row] + graph->degree;
-    for (int64_t e = 0; e < edges; e++) {
-        const int32_t row = (int32_t)(e / graph->degree);
-        if (graph->ends[e] >= 0) {
-            add_edge(s, counts, row, (edge){graph->ends[e], graph->weights[e]});
-            add_edge(s, counts, graph->ends[e], (edge){row, graph->weights[e]});
-        }
-    }
+    for (int32_t row = 0; row < graph->rows; row++)
+        for (int64_t e = row * graph->degree; e < (row + 1) * graph->degree; e++)
+            if (graph->ends[e] >= 0) {
+                add_edge(s, row, graph->ends[e], graph->weights[e]);
+                add_edge(s, graph->ends[e], row, graph->weights[e]);
+            }
+    for (int64_t row = 0; row < graph->rows; row++)
+        merge_repeats(s, row, places);
 }
 
 static void smooth_rows(void *context, int64_t begin, int64_t end, int part)
 {
     (void)part;
     const smoothing *s = context;
-    for (int64_t row = begin; row < end; row++) {
-        float *sum = s->to + row * s->columns;
-        cg_zero(sum, s->columns);
-        for (const edge *e = s->edges + s->starts[row]; e < s->edges + s->starts[row + 1]; e++)
-            if (e->weight > 0)
-                s->kernels->combine(sum, 1, sum, e->weight, s->from + e->end * s->columns,
-                                    s->columns);
-    }
+    for (int64_t row = begin; row < end; row++)
+        s->kernels->mix_rows(
+            &(cg_picked_rows){s->from, s->columns, s->ends + s->starts[row], s->counts[row]},
+            s->weights + s->starts[row], s->to + row * s->columns);
 }
 
 static corregen_status smooth(const cg_device *device, const cg_graph *graph,
@@ -96,11 +104,13 @@ static corregen_status smooth(const cg_device *device, const cg_graph *graph,
 {
     smoothing s = {.kernels = device->kernels, .columns = points->columns, .from = points->values};
     s.starts = CG_NEW(arena, int64_t, graph->rows + 1);
-    s.edges = CG_NEW_TABLE(arena, edge, graph->rows, 2 * graph->degree);
-    int64_t *counts = CG_NEW(arena, int64_t, graph->rows);
+    s.counts = CG_NEW(arena, int64_t, graph->rows);
+    s.ends = CG_NEW_TABLE(arena, int32_t, graph->rows, 2 * graph->degree);
+    s.weights = CG_NEW_TABLE(arena, float, graph->rows, 2 * graph->degree);
+    int64_t *places = CG_NEW(arena, int64_t, graph->rows);
     float *spare = CG_NEW_TABLE(arena, float, points->rows, points->columns);
     CG_TRY(cg_arena_status(arena));
-    list_edges(&s, graph, counts);
+    list_edges(&s, graph, places);
     for (int64_t round = 0; round < rounds; round++) {
         CG_TRY(cg_progress(device, round, rounds));
         s.to = round % 2 ? spare : out;

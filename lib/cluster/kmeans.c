@@ -65,7 +65,7 @@ static corregen_status find_best(const cg_device *device, const cg_kmeans_task *
     search s = {task, CG_NEW(arena, worker_state, count), 0};
     CG_TRY(cg_arena_status(arena));
     for (worker_state *state = s.workers; state < s.workers + count; state++) {
-        cg_seeding_allocate(&state->seeding, points->rows, task->clusters, arena);
+        cg_seeding_allocate(&state->seeding, points->rows, points->columns, task->clusters, arena);
         cg_lloyd_allocate(&state->run, &inner, points, task->clusters, task->spherical, arena);
         state->best.cluster = CG_NEW(arena, int32_t, points->rows);
         state->best.centers = CG_NEW_TABLE(arena, float, task->clusters, points->columns);

@@ -10,11 +10,11 @@
 typedef struct cg_seeding {
     float *nearest; /* each row's squared distance to its nearest centre */
     float *trials;  /* the same after each candidate, candidates x rows */
-    int32_t *owner; /* the nearest centre */
-    float *gaps;    /* squared, from each candidate to each centre */
+    float *panels;  /* the rows, so that a candidate meets many at once */
 } cg_seeding;
 
-void cg_seeding_allocate(cg_seeding *seeding, int64_t max_rows, int64_t centers, cg_arena *arena);
+void cg_seeding_allocate(cg_seeding *seeding, int64_t max_rows, int64_t columns, int64_t centers,
+                         cg_arena *arena);
 
 void cg_seed_centers(const cg_device *device, cg_seeding *seeding, const cg_points *points,
                      int64_t count, cg_random random, float *centers);

@@ -61,6 +61,61 @@ static bool is_float_span(const corregen_matrix *matrix, const span *cells)
     return matrix->type == CORREGEN_FLOAT32 && cells->stride == 1 && !matrix->missing_value;
 }
 
+static bool has_float_rows(const corregen_matrix *matrix)
+{
+    return matrix->kind == CORREGEN_DENSE && matrix->type == CORREGEN_FLOAT32 &&
+           matrix->column_stride == 1;
+}
+
+static bool floats_are_finite(const float *values, int64_t count)
+{
+    const uint32_t exponent = 0x7f800000;
+    uint32_t carries = 0;
+#pragma omp simd reduction(| : carries)
+    for (int64_t i = 0; i < count; i++) {
+        uint32_t bits = 0;
+        memcpy(&bits, &values[i], sizeof bits);
+        carries |= (bits & exponent) + (1U << 23);
+    }
+    /* Only an exponent of all ones carries into the sign bit. */
+    return carries >> 31 == 0;
+}
+
+bool cg_matrix_row_is_whole(const corregen_matrix *matrix, int64_t row)
+{
+    return has_float_rows(matrix) && !matrix->missing_value &&
+           (!matrix->present || matrix->present[row]) &&
+           floats_are_finite(cg_matrix_float_row(matrix, row), matrix->columns);
+}
+
+/* Of RUN floats, a bit for each. */
+static uint32_t nonzero_floats(const float *values)
+{
+    typedef float four_floats __attribute__((vector_size(16)));
+    typedef uint32_t four_words __attribute__((vector_size(16)));
+    four_words bits = {0};
+    four_words places = {1, 2, 4, 8};
+#pragma GCC unroll 8
+    for (int i = 0; i < RUN; i += 4, places <<= 4) {
+        four_floats four;
+        memcpy(&four, values + i, sizeof four);
+        bits |= (four_words)(four != 0) & places;
+    }
+    return bits[0] | bits[1] | bits[2] | bits[3];
+}
+
+/* Bit i says whether cell `first` + i is not zero. There are at most RUN. */
+static uint32_t find_entries(const corregen_matrix *matrix, const span *cells, int64_t first,
+                             int64_t count)
+{
+    uint32_t entries = 0;
+    if (count == RUN && is_float_span(matrix, cells))
+        return nonzero_floats((const float *)matrix->values + cells->first + first);
+    for (int64_t i = 0; i < count; i++)
+        entries |= (uint32_t)(span_value(matrix, cells, first + i) != 0) << i;
+    return entries;
+}
+
 static int64_t span_column(const span *cells, int64_t i)
 {
     return cells->columns ? cells->columns[i] : i;
@@ -156,6 +211,24 @@ static corregen_status refuse_cell(const char *name, int64_t row, int64_t column
                    column, isnan(value) ? "NaN" : problem);
 }
 
+static uint64_t hash_cell(double value, int64_t column)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return cg_mix(bits + (uint64_t)column);
+}
+
+static uint64_t hash_whole_row(const corregen_matrix *matrix, const span *cells)
+{
+    const float *floats = (const float *)matrix->values + cells->first;
+    uint64_t hash = 1;
+    for (int64_t first = 0; first < cells->count; first += RUN)
+        for (uint32_t left = find_entries(matrix, cells, first, cg_min(RUN, cells->count - first));
+             left; left &= left - 1)
+            hash += hash_cell(floats[first + __builtin_ctz(left)], first + __builtin_ctz(left));
+    return hash;
+}
+
 corregen_status cg_matrix_check_row(const corregen_matrix *matrix, int64_t row, const char *name,
                                     int64_t row_number, cg_row_summary *summary)
 {
@@ -167,6 +240,10 @@ corregen_status cg_matrix_check_row(const corregen_matrix *matrix, int64_t row, 
     const span cells = row_span(matrix, row);
     if (cg_matrix_row_is_missing(matrix, row))
         return CORREGEN_OK;
+    if (cg_matrix_row_is_whole(matrix, row)) {
+        *summary = (cg_row_summary){true, hash_whole_row(matrix, &cells)};
+        return CORREGEN_OK;
+    }
     uint64_t hash = 1;
     for (int64_t i = 0; i < cells.count; i++) {
         const double value = stored_value(matrix, &cells, i);
@@ -176,9 +253,7 @@ corregen_status cg_matrix_check_row(const corregen_matrix *matrix, int64_t row, 
             hash += cg_mix(~(uint64_t)span_column(&cells, i)); /* whatever the NaN's bits */
             continue;
         }
-        uint64_t bits = 0;
-        memcpy(&bits, &value, sizeof bits);
-        hash += value == 0 ? 0 : cg_mix(bits + (uint64_t)span_column(&cells, i));
+        hash += value == 0 ? 0 : hash_cell(value, span_column(&cells, i));
     }
     *summary = (cg_row_summary){true, hash};
     return CORREGEN_OK;
@@ -191,7 +266,7 @@ corregen_status cg_matrix_count_gaps(const corregen_matrix *matrix, int64_t row,
         CG_TRY(check_csr_row(matrix, row, name, row));
     const span cells = row_span(matrix, row);
     cg_row_gaps found = {0, has_unstored_gaps(matrix, &cells) ? matrix->columns - cells.count : 0};
-    for (int64_t i = 0; i < cells.count; i++) {
+    for (int64_t i = cg_matrix_row_is_whole(matrix, row) ? cells.count : 0; i < cells.count; i++) {
         const double value = stored_value(matrix, &cells, i);
         if (isgreater(fabs(value), FLT_MAX))
             return refuse_cell(name, row, span_column(&cells, i), value);
@@ -202,26 +277,6 @@ corregen_status cg_matrix_count_gaps(const corregen_matrix *matrix, int64_t row,
     return CORREGEN_OK;
 }
 
-static bool has_float_rows(const corregen_matrix *matrix)
-{
-    return matrix->kind == CORREGEN_DENSE && matrix->type == CORREGEN_FLOAT32 &&
-           matrix->column_stride == 1;
-}
-
-static bool floats_are_finite(const float *values, int64_t count)
-{
-    const uint32_t exponent = 0x7f800000;
-    uint32_t carries = 0;
-#pragma omp simd reduction(| : carries)
-    for (int64_t i = 0; i < count; i++) {
-        uint32_t bits = 0;
-        memcpy(&bits, &values[i], sizeof bits);
-        carries |= (bits & exponent) + (1U << 23);
-    }
-    /* Only an exponent of all ones carries into the sign bit. */
-    return carries >> 31 == 0;
-}
-
 corregen_status cg_matrix_check_finite(const corregen_matrix *matrix, const char *name)
 {
     corregen_matrix complete = *matrix;
@@ -229,8 +284,7 @@ corregen_status cg_matrix_check_finite(const corregen_matrix *matrix, const char
     if (matrix->missing_value)
         return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "%s cannot have a missing value", name);
     for (int64_t row = 0; row < matrix->rows; row++) {
-        if (has_float_rows(matrix) && !matrix->present &&
-            floats_are_finite(cg_matrix_float_row(matrix, row), matrix->columns))
+        if (cg_matrix_row_is_whole(matrix, row))
             continue;
         cg_row_summary summary;
         CG_TRY(cg_matrix_check_row(&complete, row, name, row, &summary));
@@ -241,28 +295,13 @@ corregen_status cg_matrix_check_finite(const corregen_matrix *matrix, const char
     return CORREGEN_OK;
 }
 
-static int64_t count_entries(const corregen_matrix *matrix, const span *cells, int64_t first,
-                             int64_t count)
-{
-    int32_t entries = 0;
-    if (is_float_span(matrix, cells)) {
-        const float *floats = (const float *)matrix->values + cells->first;
-#pragma omp simd reduction(+ : entries)
-        for (int64_t i = first; i < first + count; i++)
-            entries += floats[i] != 0;
-    } else {
-        for (int64_t i = first; i < first + count; i++)
-            entries += span_value(matrix, cells, i) != 0;
-    }
-    return entries;
-}
-
 bool cg_matrix_row_has_entries(const corregen_matrix *matrix, int64_t row, int64_t count)
 {
     const span cells = row_span(matrix, row);
     count -= has_unstored_gaps(matrix, &cells) ? matrix->columns - cells.count : 0;
     for (int64_t first = 0; count > 0 && count <= cells.count - first; first += RUN)
-        count -= count_entries(matrix, &cells, first, cg_min(RUN, cells.count - first));
+        count -= __builtin_popcount(
+            find_entries(matrix, &cells, first, cg_min(RUN, cells.count - first)));
     return count <= 0;
 }
 
@@ -306,14 +345,11 @@ int64_t cg_matrix_read_entries(const corregen_matrix *matrix, int64_t row, int32
         return count;
     }
     for (int64_t first = 0; first < cells.count; first += RUN) {
-        const int64_t end = cg_min(first + RUN, cells.count);
-        if (is_float_span(matrix, &cells) && count_entries(matrix, &cells, first, end - first) == 0)
-            continue;
-        for (int64_t i = first; i < end; i++) {
-            const double value = span_value(matrix, &cells, i);
+        uint32_t entries = find_entries(matrix, &cells, first, cg_min(RUN, cells.count - first));
+        for (; entries; entries &= entries - 1) {
+            const int64_t i = first + __builtin_ctz(entries);
             columns[count] = (int32_t)span_column(&cells, i);
-            values[count] = value;
-            count += value != 0;
+            values[count++] = span_value(matrix, &cells, i);
         }
     }
     return count;

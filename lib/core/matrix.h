@@ -71,4 +71,7 @@ bool cg_matrix_is_plain(const corregen_matrix *matrix);
 /* The host's own memory if it is plain, else a copy in `scratch`. */
 const float *cg_matrix_floats(const corregen_matrix *matrix, float *scratch);
 
+/* A quick test that the row is present and holds only finite numbers. False may mean nothing. */
+bool cg_matrix_row_is_whole(const corregen_matrix *matrix, int64_t row);
+
 #endif

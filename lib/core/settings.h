@@ -67,6 +67,10 @@ enum {
     CG_SHARED_SPACE_OFF
 };
 enum {
+    CG_SEARCH_BOUNDED,
+    CG_SEARCH_EXACT
+};
+enum {
     CG_CLUSTERING_PAPER,
     CG_CLUSTERING_GRAPH
 };
@@ -114,6 +118,7 @@ typedef struct cg_settings {
 
     int64_t audit;
     int64_t shared_space;
+    int64_t search;
 
     double sinkhorn_reg;
     int64_t sinkhorn_rounds;

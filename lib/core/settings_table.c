@@ -100,6 +100,9 @@ const cg_setting_entry cg_setting_table[] = {
      .help =
          "Whether a view with as many columns as view 0 lies in the same space, as when one "
          "encoder made both, so that the audit can compare their rows directly; auto finds out."},
+    {CHOICE(search, "bounded,exact"), .compact = "bounded",
+     .help = "Whether a search for partners or neighbours among over 36,000 rows meets only the "
+             "likeliest 12,000 or so, or all in quadratic time."},
 
     {REAL(sinkhorn_reg, 1e-12, 1e12), .compact = "0.03",
      .help = "The transport's entropic regularisation."},
@@ -146,7 +149,7 @@ const cg_setting_entry cg_setting_table[] = {
     {INTEGER(kmeans_rounds, 1, MAX_ROUNDS), .compact = "300",
      .help = "The most rounds of a k-means run."},
     {INTEGER(reference_rows, 2, 65536), .compact = "8192",
-     .help = "The most training rows that are clustered together and kept in the model; the others "
+     .help = "The most training rows that are clustered together; the others "
              "are assigned as new rows are."},
 };
 

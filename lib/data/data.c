@@ -82,8 +82,9 @@ static corregen_status read_source(const corregen_data *data, int view, const in
     const view_name name = name_of(view);
     CG_TRY(ask_source(data, view, rows, count, matrix));
     for (int64_t i = 0; i < count; i++) {
-        cg_row_summary summary;
-        CG_TRY(cg_matrix_check_row(matrix, i, name.text, rows[i], &summary));
+        cg_row_summary summary = {.present = true};
+        if (!cg_matrix_row_is_whole(matrix, i))
+            CG_TRY(cg_matrix_check_row(matrix, i, name.text, rows[i], &summary));
         /* Compared as numbers: GCC 12 at -O1 miscompiles the comparison of the two truths. */
         if ((summary.present ? 1 << view : 0) != (data->given_presence[rows[i]] & 1 << view))
             return CG_FAIL(CORREGEN_ERROR_DATA,

@@ -11,6 +11,7 @@
 #include "index/shortlist.h"
 #include "kernels/products.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -31,20 +32,16 @@ typedef struct sweep {
     float *products;
 } sweep;
 
-/* To landmarks whose squared lengths are given, infinite for an absent one. 0 without two. */
-static float second_distance(const float *products, const float *squares, int64_t count,
+/* Of scores by distance. 0 without two landmarks. */
+static float second_distance(const cg_kernels *kernels, float *scores, int64_t count,
                              float own_square)
 {
-    float least = INFINITY;
-    float next = INFINITY;
-    for (int64_t j = 0; j < count; j++) {
-        const float distance = squares[j] - 2 * products[j];
-        if (distance < next) {
-            next = distance < least ? least : distance;
-            least = distance < least ? distance : least;
-        }
-    }
-    return isinf(next) ? 0 : own_square + next;
+    const float best = kernels->maximum(scores, count);
+    const int64_t nearest =
+        kernels->first_above(scores, count, best - fabsf(best) * FLT_EPSILON - FLT_MIN);
+    scores[cg_min(nearest, count - 1)] = -INFINITY;
+    const float next = kernels->maximum(scores, count);
+    return isinf(next) ? 0 : own_square - 2 * next;
 }
 
 static corregen_status measure_view(sweep *s, const cg_device *device,
@@ -57,14 +54,15 @@ static corregen_status measure_view(sweep *s, const cg_device *device,
     float *block = CG_NEW_TABLE(scratch, float, ROWS_AT_ONCE, columns);
     CG_TRY(cg_arena_status(scratch));
     int64_t places[LANDMARKS + ROWS_AT_ONCE];
-    float squares[LANDMARKS];
+    float biases[LANDMARKS];
     cg_rows raw;
     CG_TRY(cg_data_read(s->sample.data, view, s->sample.rows, count, places, &raw));
     cg_transform_rows(device, transform, &raw, &s->row_scratch, landmarks);
     for (int64_t j = 0; j < count; j++)
-        squares[j] = places[j] < 0
-                         ? INFINITY
-                         : kernels->dot(landmarks + j * columns, landmarks + j * columns, columns);
+        biases[j] =
+            places[j] < 0
+                ? -INFINITY
+                : -kernels->dot(landmarks + j * columns, landmarks + j * columns, columns) / 2;
 
     double sum = 0;
     int64_t present = 0;
@@ -73,12 +71,13 @@ static corregen_status measure_view(sweep *s, const cg_device *device,
         CG_TRY(cg_progress(device, first, s->data->rows));
         CG_TRY(cg_data_read_run(s->data, view, first, rows, places, &raw));
         cg_transform_rows(device, transform, &raw, &s->row_scratch, block);
-        cg_row_products(device, rows, count, columns, block, landmarks, s->products);
+        kernels->repeat_row(s->products, biases, rows, count);
+        cg_add_stable_product(device, CG_ABT, rows, count, columns, block, landmarks, s->products);
         for (int64_t i = 0; i < rows; i++) {
             const float *row = block + i * columns;
             s->distances[first + i] = places[i] < 0
                                           ? 0
-                                          : second_distance(s->products + i * count, squares, count,
+                                          : second_distance(kernels, s->products + i * count, count,
                                                             kernels->dot(row, row, columns));
             sum += s->distances[first + i];
             present += places[i] >= 0;

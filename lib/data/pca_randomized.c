@@ -8,7 +8,7 @@
 #include "core/error.h"
 #include "core/numbers.h"
 #include "data/pca.h"
-#include "kernels/blas.h"
+#include "kernels/products.h"
 #include "kernels/subspace.h"
 
 #include <float.h>
@@ -56,10 +56,10 @@ static void add_block(iteration *it)
         cg_zero(it->float_image, columns * it->width);
         it->has_dense_rows = true;
     }
-    cg_product(device, CG_AB, it->count, it->width, columns, it->block, it->float_basis,
-               it->block_projected);
-    cg_add_product(device, CG_ATB, columns, it->width, it->count, it->block, it->block_projected,
-                   it->float_image);
+    cg_stable_product(device, CG_AB, it->count, it->width, columns, it->block, it->float_basis,
+                      it->block_projected);
+    cg_add_stable_product(device, CG_ATB, columns, it->width, it->count, it->block,
+                          it->block_projected, it->float_image);
     it->count = 0;
 }
 

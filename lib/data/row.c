@@ -68,7 +68,8 @@ cg_row cg_row_read(const corregen_matrix *matrix, int64_t row, const cg_row_scra
     r.columns = NULL;
     r.count = r.width;
     cg_matrix_read_row(matrix, row, r.values);
-    find_missing(matrix, &r);
+    if (!cg_matrix_row_is_whole(matrix, row))
+        find_missing(matrix, &r);
     return r;
 }
 

@@ -197,21 +197,39 @@ corregen_status cg_sample_draw(const corregen_data *data, int64_t limit, uint64_
     return draw(data, &(cg_kept_rows){0}, (kept_counts){0}, limit, seed, arena, sample);
 }
 
+/* `starts` has a zero for each rank and one more, and gets the counts of the ranks before. */
+static corregen_status count_kept(const corregen_group *group, const cg_kept_rows *kept,
+                                  double *starts)
+{
+    starts[group->rank + 1] = (double)kept->count;
+    CG_TRY(cg_group_sum(group, starts + 1, group->ranks, CORREGEN_FLOAT64));
+    for (int rank = 0; rank < group->ranks; rank++)
+        starts[rank + 1] += starts[rank];
+    return CORREGEN_OK;
+}
+
 corregen_status cg_sample_draw_with(const corregen_data *data, const cg_kept_rows *kept,
                                     int64_t limit, uint64_t seed, cg_arena *arena,
                                     cg_sample *sample)
 {
     const corregen_group *group = &data->group;
-    double *of_ranks = CG_NEW(arena, double, group->ranks);
+    double *starts = CG_NEW(arena, double, group->ranks + 1);
     CG_TRY(cg_arena_status(arena));
-    of_ranks[group->rank] = (double)kept->count;
-    CG_TRY(cg_group_sum(group, of_ranks, group->ranks, CORREGEN_FLOAT64));
-    kept_counts counts = {0};
-    for (int rank = 0; rank < group->ranks; rank++) {
-        counts.all += (int64_t)of_ranks[rank];
-        counts.before += rank < group->rank ? (int64_t)of_ranks[rank] : 0;
-    }
+    CG_TRY(count_kept(group, kept, starts));
+    const kept_counts counts = {(int64_t)starts[group->ranks], (int64_t)starts[group->rank]};
     return draw(data, kept, counts, limit, seed, arena, sample);
+}
+
+corregen_status cg_sample_gather(const corregen_data *data, const cg_kept_rows *kept,
+                                 double *starts, cg_arena *arena, cg_sample *sample)
+{
+    const corregen_group *group = &data->group;
+    CG_TRY(count_kept(group, kept, starts));
+    *sample = (cg_sample){.count = (int64_t)starts[group->ranks],
+                          .own_rows = kept->rows,
+                          .first_own = (int64_t)starts[group->rank],
+                          .own_count = kept->count};
+    return sample->count > 0 ? gather(data, arena, sample) : CORREGEN_OK;
 }
 
 corregen_status cg_sample_draw_evenly(const corregen_data *data, const cg_strata *strata,

@@ -30,6 +30,11 @@ corregen_status cg_sample_draw_with(const corregen_data *data, const cg_kept_row
                                     int64_t limit, uint64_t seed, cg_arena *arena,
                                     cg_sample *sample);
 
+/* Just the `kept` rows of every process. Those of rank r are from `starts[r]` on, of which there
+ * are one more than ranks. The sample may be empty. */
+corregen_status cg_sample_gather(const corregen_data *data, const cg_kept_rows *kept,
+                                 double *starts, cg_arena *arena, cg_sample *sample);
+
 typedef struct cg_strata {
     const int32_t *codes; /* of each row; one with -1 is not drawn */
     int32_t count;

@@ -1,5 +1,6 @@
 #include "data/transform.h"
 
+#include "core/matrix.h"
 #include "core/numbers.h"
 #include "core/parallel.h"
 #include "data/missing.h"
@@ -123,6 +124,27 @@ static cg_row read_row(const job *j, int64_t i, int part)
     return row;
 }
 
+/* The usual row in one pass: floats that are all there and mostly not zero, and only centred. */
+static bool center_quickly(const job *j, int64_t i, float cap, float *out)
+{
+    enum {
+        ROWS_AHEAD = 4,
+        LINE_FLOATS = 16
+    };
+    const cg_transform *t = j->transform;
+    const corregen_matrix *matrix = &j->rows->matrix;
+    const float *row = cg_matrix_float_row(matrix, j->rows->places[i]);
+    if (!row || matrix->missing_value ||
+        (t->kind != CG_PREPROCESS_CENTER && t->kind != CG_PREPROCESS_STANDARDIZE))
+        return false;
+    const int64_t later = j->rows->places[cg_min(i + ROWS_AHEAD, j->rows->count - 1)];
+    for (int64_t c = 0; later >= 0 && c < cg_min(t->inputs, 512); c += LINE_FLOATS)
+        __builtin_prefetch(cg_matrix_float_row(matrix, later) + c);
+    return 2 * j->device.kernels->center_row(&(cg_centering){t->mean, t->scale, t->gain, cap}, row,
+                                             t->inputs, out) >
+           t->inputs;
+}
+
 static void keep_columns(void *context, int64_t begin, int64_t end, int part)
 {
     const job *j = context;
@@ -133,6 +155,8 @@ static void keep_columns(void *context, int64_t begin, int64_t end, int part)
             cg_zero(out, t->inputs);
             continue;
         }
+        if (center_quickly(j, i, LARGEST_OUTPUT, out))
+            continue;
         cg_row row = read_row(j, i, part);
         if (!cg_transform_is_identity(t)) {
             cg_transform_center_floats(t, &row, LARGEST_OUTPUT, out);
@@ -173,10 +197,14 @@ static void project_block(const job *j, block *b, double *projected)
     cg_stable_product(&j->device, CG_AB, b->count, t->components, t->inputs, b->inputs, t->basis,
                       b->projections);
     for (int64_t i = 0; i < b->count; i++) {
+        const float *own = b->projections + i * t->components;
+        float *out = j->out + b->rows[i] * t->components;
+#pragma omp simd
         for (int64_t c = 0; c < t->components; c++)
-            projected[c] = b->projections[i * t->components + c];
-        write_projection(projected, t->components, j->out + b->rows[i] * t->components);
+            out[c] = capped(own[c], LARGEST_OUTPUT);
     }
+    for (int64_t c = 0; b->count > 0 && c < t->components; c++)
+        projected[c] = b->projections[(b->count - 1) * t->components + c];
     b->count = 0;
 }
 
@@ -192,6 +220,12 @@ static void project_rows(void *context, int64_t begin, int64_t end, int part)
         float *out = j->out + i * t->components;
         if (j->rows->places[i] < 0) {
             cg_zero(out, t->components);
+            continue;
+        }
+        if (center_quickly(j, i, LARGEST_INPUT, b.inputs + b.count * t->inputs)) {
+            b.rows[b.count++] = i;
+            if (b.count == s->block_rows)
+                project_block(j, &b, projected);
             continue;
         }
         cg_row row = read_row(j, i, part);

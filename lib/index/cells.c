@@ -11,10 +11,13 @@ enum {
     MET_POINTS = 12288, /* by a query */
     TRAINING_POINTS_PER_CELL = 24,
     TRAINING_ROUNDS = 4,
-    TASK_QUERIES = 2048, /* enough that each cell is met by several */
+    TRIAL_QUERIES = 512,
+    TASK_QUERIES = 8192, /* enough that each cell is met by many */
     TILE_QUERIES = 64,
     TILE_POINTS = 512
 };
+
+#define CAUTION 0.8
 
 /* ---- Building ---- */
 
@@ -98,11 +101,71 @@ static corregen_status partition(cg_index *index, const cg_device *device, cg_ar
 
 corregen_status cg_index_bound_search(cg_index *index, const cg_device *device, cg_arena *arena)
 {
-    if (index->points.rows <= (int64_t)3 * MET_POINTS)
+    if (device->searches_exactly || index->points.rows <= (int64_t)3 * MET_POINTS)
         return CORREGEN_OK;
     const cg_device building = cg_device_in_place(device);
     cg_arena scratch = cg_arena_like(arena);
     return cg_arena_release(&scratch, partition(index, &building, arena, &scratch));
+}
+
+/* ---- Choosing the probes ---- */
+
+/* `needed[p]` counts the true neighbours whose cell is a query's p-th nearest, or later for the
+ * last. */
+static void count_needs(const cg_cells *cells, const int32_t *truth, int64_t wanted,
+                        const int32_t *ranked, int64_t most, int64_t *needed)
+{
+    for (int64_t k = 0; k < wanted && truth[k] >= 0; k++) {
+        int64_t rank = 0;
+        while (rank < most && (truth[k] < cells->starts[ranked[rank]] ||
+                               truth[k] >= cells->starts[ranked[rank] + 1]))
+            rank++;
+        needed[rank]++;
+    }
+}
+
+static corregen_status choose_probes(cg_index *index, const cg_device *device,
+                                     const cg_points *queries, int64_t wanted, double recall,
+                                     cg_arena *scratch)
+{
+    cg_cells *cells = (cg_cells *)index->cells;
+    const int64_t count = cg_min(TRIAL_QUERIES, queries->rows);
+    const int64_t most = cg_min(CG_MAX_NEIGHBORS, cells->centers.points.rows);
+    float *drawn = CG_NEW_TABLE(scratch, float, count, queries->columns);
+    int32_t *truth = CG_NEW_TABLE(scratch, int32_t, count, wanted);
+    int32_t *ranked = CG_NEW_TABLE(scratch, int32_t, count, most);
+    CG_TRY(cg_arena_status(scratch));
+    copy_evenly(queries, count, drawn);
+    const cg_points trial = {drawn, count, queries->columns};
+    CG_TRY(cg_index_search(&(cg_index){index->points, .biases = index->biases}, device, &trial,
+                           (cg_neighbors){wanted, truth, NULL}, scratch));
+    CG_TRY(cg_index_search(&cells->centers, device, &trial, (cg_neighbors){most, ranked, NULL},
+                           scratch));
+    int64_t needed[CG_MAX_NEIGHBORS + 1] = {0};
+    for (int64_t i = 0; i < count; i++)
+        count_needs(cells, truth + i * wanted, wanted, ranked + i * most, most, needed);
+    /* The other queries may be a little harder than those tried. */
+    double left = (1 - CAUTION * (1 - recall)) * (double)(count * wanted);
+    for (cells->probes = 0; cells->probes < most && left > 0; cells->probes++)
+        left -= (double)needed[cells->probes];
+    index->cells = left > 0 ? NULL : cells;
+    return CORREGEN_OK;
+}
+
+corregen_status cg_index_reach_recall(cg_index *index, const cg_device *device,
+                                      const cg_points *queries, int64_t wanted, double recall,
+                                      cg_arena *arena)
+{
+    if (recall == 1 || queries->rows < (int64_t)8 * TRIAL_QUERIES)
+        return CORREGEN_OK;
+    cg_index parted = *index;
+    CG_TRY(cg_index_bound_search(&parted, device, arena));
+    cg_arena scratch = cg_arena_like(arena);
+    if (parted.cells)
+        CG_TRY(cg_arena_release(&scratch,
+                                choose_probes(&parted, device, queries, wanted, recall, &scratch)));
+    *index = parted.cells ? parted : *index;
+    return CORREGEN_OK;
 }
 
 /* ---- Searching ---- */
@@ -118,6 +181,7 @@ typedef struct workspace {
 typedef struct cell_search {
     cg_device device; /* serial */
     const cg_index *index;
+    int64_t share; /* the queries of a task */
     cg_points queries;
     cg_neighbors neighbors;
     int32_t *probed; /* queries x probes */
@@ -152,8 +216,8 @@ static void search_task(void *context, int64_t task, int worker)
     const cell_search *s = context;
     const cg_cells *cells = s->index->cells;
     const workspace *w = &s->workspaces[worker];
-    const int64_t first = task * TASK_QUERIES;
-    const int64_t rows = cg_min(TASK_QUERIES, s->queries.rows - first);
+    const int64_t first = task * s->share;
+    const int64_t rows = cg_min(s->share, s->queries.rows - first);
     const int64_t listed = rows * s->neighbors.wanted;
     int32_t *found = s->neighbors.found + first * s->neighbors.wanted;
     cg_shortlist_clear(&(cg_shortlist){w->best, found, listed});
@@ -173,15 +237,17 @@ corregen_status cg_search_cells(const cg_index *index, const cg_device *device,
                                 const cg_points *queries, cg_neighbors neighbors, cg_arena *scratch)
 {
     const cg_cells *cells = index->cells;
-    const int64_t workers = cg_min(device->threads, cg_divide_up(queries->rows, TASK_QUERIES));
-    const int64_t together = workers * TASK_QUERIES;
-    cell_search s = {cg_device_serial(device), index,
+    const int64_t share =
+        cg_min(TASK_QUERIES, cg_divide_up(cg_max(1, queries->rows), device->threads));
+    const int64_t workers = cg_min(device->threads, cg_divide_up(queries->rows, share));
+    const int64_t together = workers * share;
+    cell_search s = {cg_device_serial(device), index, share,
                      .probed = CG_NEW_TABLE(scratch, int32_t, together, cells->probes),
                      .workspaces = CG_NEW(scratch, workspace, workers)};
     for (int64_t w = 0; s.workspaces && w < workers; w++)
-        s.workspaces[w] = (workspace){CG_NEW_TABLE(scratch, int32_t, TASK_QUERIES, cells->probes),
+        s.workspaces[w] = (workspace){CG_NEW_TABLE(scratch, int32_t, share, cells->probes),
                                       CG_NEW(scratch, int64_t, cells->centers.points.rows + 1),
-                                      CG_NEW_TABLE(scratch, float, TASK_QUERIES, neighbors.wanted),
+                                      CG_NEW_TABLE(scratch, float, share, neighbors.wanted),
                                       CG_NEW_TABLE(scratch, float, TILE_QUERIES, queries->columns),
                                       CG_NEW_TABLE(scratch, float, TILE_QUERIES, TILE_POINTS)};
     const cg_searcher searcher =
@@ -196,8 +262,7 @@ corregen_status cg_search_cells(const cg_index *index, const cg_device *device,
                                      neighbors.scores ? neighbors.scores + at : NULL};
         cg_search(&searcher, &cells->centers, &s.queries,
                   (cg_neighbors){cells->probes, s.probed, NULL});
-        cg_parallel_tasks((int)workers, cg_divide_up(s.queries.rows, TASK_QUERIES), search_task,
-                          &s);
+        cg_parallel_tasks((int)workers, cg_divide_up(s.queries.rows, share), search_task, &s);
     }
     return CORREGEN_OK;
 }

@@ -30,6 +30,12 @@ corregen_status cg_index_by_distance(cg_index *index, const cg_kernels *kernels,
  * It must have no tags, and rank as the distance does. */
 corregen_status cg_index_bound_search(cg_index *index, const cg_device *device, cg_arena *arena);
 
+/* The same, but it meets as many as it takes to find this share of the queries' nearest, by a trial
+ * on some of them. It stays exact where that is no slower. */
+corregen_status cg_index_reach_recall(cg_index *index, const cg_device *device,
+                                      const cg_points *queries, int64_t wanted, double recall,
+                                      cg_arena *arena);
+
 /* Of an exact index with biases and without tags, whose shape is set. */
 void cg_index_fields(cg_archive *archive, cg_index *index);
 

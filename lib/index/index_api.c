@@ -6,6 +6,7 @@
 #include "core/parallel.h"
 #include "core/points.h"
 #include "core/sort.h"
+#include "index/index.h"
 #include "index/shortlist.h"
 #include "kernels/products.h"
 #include "kernels/rows.h"
@@ -15,6 +16,7 @@
 
 enum {
     TASK_ROWS = 32,
+    APPROXIMATE_ROWS = 1 << 16, /* queries at once */
     ORIGIN_ROWS = 15
 };
 
@@ -25,6 +27,7 @@ typedef struct search {
     cg_device device;
     bool cosine;
     bool skips_self;
+    double recall;
     double *origin;   /* NULL, or what is subtracted from every row, and then room for one */
     cg_points points; /* as panels if Euclidean */
     cg_points queries;
@@ -61,20 +64,25 @@ static float distance_of(const search *s, float score)
     return s->cosine ? fminf(fmaxf(1 - score, 0), 2) : sqrtf(-score);
 }
 
+static void write_answer(const search *s, int64_t query, const cg_shortlist *list)
+{
+    for (int64_t k = 0; k < s->count; k++) {
+        const int32_t point = k < list->length ? list->places[k] : -1;
+        if (s->neighbors)
+            s->neighbors[query * s->count + k] = point;
+        if (s->distances)
+            s->distances[query * s->count + k] =
+                point < 0 ? INFINITY : distance_of(s, list->scores[k]);
+    }
+}
+
 static void answer(const search *s, int64_t query, float *scores, const cg_shortlist *list)
 {
     if (s->skips_self)
         scores[query] = -INFINITY;
     cg_shortlist_clear(list);
     cg_shortlist_offer(s->device.kernels, list, scores, s->points.rows, 0);
-    for (int64_t k = 0; k < s->count; k++) {
-        const int32_t point = k < s->wanted ? list->places[k] : -1;
-        if (s->neighbors)
-            s->neighbors[query * s->count + k] = point;
-        if (s->distances)
-            s->distances[query * s->count + k] =
-                point < 0 ? INFINITY : distance_of(s, scores[point]);
-    }
+    write_answer(s, query, list);
 }
 
 static void answer_task(void *context, int64_t task, int worker)
@@ -143,23 +151,8 @@ static corregen_status read_rows(const search *s, const corregen_matrix *matrix,
     return CORREGEN_OK;
 }
 
-static corregen_status run(search *s, const corregen_matrix *points, const corregen_matrix *queries,
-                           cg_arena *arena)
+static corregen_status search_exactly(search *s, cg_arena *arena)
 {
-    corregen_matrix given[2] = {0};
-    CG_TRY(cg_matrix_import(&given[0], points, "the points"));
-    CG_TRY(cg_matrix_check_finite(&given[0], "the points"));
-    if (queries) {
-        CG_TRY(cg_matrix_import_shaped(&given[1], queries, "the queries", 0, CORREGEN_MAX_ROWS,
-                                       given[0].columns));
-        CG_TRY(cg_matrix_check_finite(&given[1], "the queries"));
-    }
-    if (!s->cosine && (given[0].type == CORREGEN_FLOAT64 || given[1].type == CORREGEN_FLOAT64))
-        CG_TRY(find_origin(s, &given[0], arena));
-    CG_TRY(read_rows(s, &given[0], "the points", arena, &s->points));
-    s->queries = s->points;
-    if (queries)
-        CG_TRY(read_rows(s, &given[1], "the queries", arena, &s->queries));
     const int64_t tasks = cg_divide_up(s->queries.rows, TASK_ROWS);
     const int workers = (int)cg_min(s->device.threads, tasks);
     s->device = cg_device_serial(&s->device);
@@ -178,6 +171,86 @@ static corregen_status run(search *s, const corregen_matrix *points, const corre
     return CORREGEN_OK;
 }
 
+/* The index ranks by products, which round more, so the distances are measured again. */
+static void answer_from(const search *s, int64_t query, const int32_t *found)
+{
+    const float *row = cg_point(&s->queries, query);
+    float best[CG_MAX_NEIGHBORS];
+    int32_t places[CG_MAX_NEIGHBORS];
+    const cg_shortlist list = {best, places, s->count};
+    cg_shortlist_clear(&list);
+    for (int64_t k = 0; k < s->count + s->skips_self && found[k] >= 0; k++) {
+        const float *point = cg_point(&s->points, found[k]);
+        const float own = s->cosine
+                              ? s->device.kernels->dot(row, point, s->points.columns)
+                              : -s->device.kernels->squared_distance(row, point, s->points.columns);
+        if (!s->skips_self || found[k] != query)
+            cg_shortlist_offer(s->device.kernels, &list, &own, 1, found[k]);
+    }
+    write_answer(s, query, &list);
+}
+
+static corregen_status search_cells(const search *s, const cg_index *index, cg_arena *arena)
+{
+    const int64_t wanted = s->count + s->skips_self;
+    int32_t *found = CG_NEW_TABLE(arena, int32_t, APPROXIMATE_ROWS, wanted);
+    CG_TRY(cg_arena_status(arena));
+    for (int64_t first = 0; first < s->queries.rows; first += APPROXIMATE_ROWS) {
+        const cg_points block = {cg_point(&s->queries, first),
+                                 cg_min(APPROXIMATE_ROWS, s->queries.rows - first),
+                                 s->queries.columns};
+        const cg_device part = cg_device_in_part(&s->device, first / APPROXIMATE_ROWS,
+                                                 cg_divide_up(s->queries.rows, APPROXIMATE_ROWS));
+        CG_TRY(cg_index_search(index, &part, &block, (cg_neighbors){wanted, found, NULL}, arena));
+        for (int64_t i = 0; i < block.rows; i++)
+            answer_from(s, first + i, found + i * wanted);
+    }
+    return CORREGEN_OK;
+}
+
+static corregen_status run(search *s, const corregen_matrix *points, const corregen_matrix *queries,
+                           cg_arena *arena)
+{
+    corregen_matrix given[2] = {0};
+    CG_TRY(cg_matrix_import(&given[0], points, "the points"));
+    CG_TRY(cg_matrix_check_finite(&given[0], "the points"));
+    if (queries) {
+        CG_TRY(cg_matrix_import_shaped(&given[1], queries, "the queries", 0, CORREGEN_MAX_ROWS,
+                                       given[0].columns));
+        CG_TRY(cg_matrix_check_finite(&given[1], "the queries"));
+    }
+    if (!s->cosine &&
+        (given[0].type == CORREGEN_FLOAT64 || given[1].type == CORREGEN_FLOAT64 || s->recall < 1))
+        CG_TRY(find_origin(s, &given[0], arena));
+    CG_TRY(read_rows(s, &given[0], "the points", arena, &s->points));
+    s->queries = s->points;
+    if (queries)
+        CG_TRY(read_rows(s, &given[1], "the queries", arena, &s->queries));
+    cg_index index = {.points = s->points};
+    if (s->recall < 1) {
+        const cg_device building = cg_device_in_place(&s->device);
+        CG_TRY(cg_index_by_distance(&index, s->device.kernels, s->points, arena));
+        CG_TRY(cg_index_reach_recall(&index, &building, &s->queries, s->count + s->skips_self,
+                                     s->recall, arena));
+    }
+    return index.cells ? search_cells(s, &index, arena) : search_exactly(s, arena);
+}
+
+static corregen_status find(search s, const corregen_matrix *points, const corregen_matrix *queries,
+                            corregen_metric metric, const corregen_settings *settings,
+                            const corregen_allocator *allocator)
+{
+    if (metric != CORREGEN_EUCLIDEAN && metric != CORREGEN_COSINE)
+        return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "unknown metric %d", (int)metric);
+    s.cosine = metric == CORREGEN_COSINE;
+    s.skips_self = !queries;
+    const cg_settings values = cg_settings_values(settings);
+    CG_TRY(cg_device_init(&s.device, &values));
+    cg_arena arena;
+    CG_TRY(cg_arena_init(&arena, allocator));
+    return cg_arena_release(&arena, run(&s, points, queries, &arena));
+}
+
 corregen_status corregen_neighbors(const corregen_matrix *points, const corregen_matrix *queries,
                                    int32_t count, corregen_metric metric,
                                    const corregen_settings *settings,
@@ -185,16 +258,23 @@ corregen_status corregen_neighbors(const corregen_matrix *points, const corregen
                                    float *distances)
 {
     CG_TRY(cg_check_count(count, 1, CORREGEN_MAX_NEIGHBORS, "count"));
-    if (metric != CORREGEN_EUCLIDEAN && metric != CORREGEN_COSINE)
-        return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "unknown metric %d", (int)metric);
-    search s = {.cosine = metric == CORREGEN_COSINE,
-                .skips_self = !queries,
-                .count = count,
-                .neighbors = neighbors,
-                .distances = distances};
-    const cg_settings values = cg_settings_values(settings);
-    CG_TRY(cg_device_init(&s.device, &values));
-    cg_arena arena;
-    CG_TRY(cg_arena_init(&arena, allocator));
-    return cg_arena_release(&arena, run(&s, points, queries, &arena));
+    return find(
+        (search){.recall = 1, .count = count, .neighbors = neighbors, .distances = distances},
+        points, queries, metric, settings, allocator);
+}
+
+corregen_status corregen_neighbors_at_recall(const corregen_matrix *points,
+                                             const corregen_matrix *queries, int32_t count,
+                                             corregen_metric metric, double recall,
+                                             const corregen_settings *settings,
+                                             const corregen_allocator *allocator,
+                                             int64_t *neighbors, float *distances)
+{
+    CG_TRY(cg_check_count(count, 1, CG_MAX_NEIGHBORS - 1, "count"));
+    if (!(recall > 0 && recall <= 1))
+        return CG_FAIL(CORREGEN_ERROR_ARGUMENT, "the recall must be above 0 and at most 1, not %g",
+                       recall);
+    return find(
+        (search){.recall = recall, .count = count, .neighbors = neighbors, .distances = distances},
+        points, queries, metric, settings, allocator);
 }

@@ -35,6 +35,7 @@ corregen_status cg_device_init_without_blas(cg_device *device, const cg_settings
             settings->kernels == CG_KERNELS_AUTO ? cg_best_kernels() : runnable(settings->kernels),
         .threads = settings->threads > 0 ? (int)settings->threads : cg_default_threads(),
         .host_threads_blas = settings->blas_threads == CG_BLAS_HOST,
+        .searches_exactly = settings->search == CG_SEARCH_EXACT,
         .watcher = settings->watcher,
         .stage = "prepare",
         .span = 1};

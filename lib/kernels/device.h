@@ -10,6 +10,7 @@ typedef struct cg_device {
     const cg_kernels *kernels;
     int threads;
     bool host_threads_blas;
+    bool searches_exactly;
     corregen_watcher watcher;
     const char *stage;
     double start, span; /* the part of the stage that this device reports on */

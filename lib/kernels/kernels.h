@@ -91,6 +91,27 @@ typedef struct cg_block_product {
     bool adds;
 } cg_block_product;
 
+/* Two affine maps of a row, u and v, for each component of a mixture. u is lower triangular. */
+typedef struct cg_whitening {
+    int64_t variates;
+    int64_t lanes; /* the components, and some that are all zero */
+    bool v_is_triangular;
+    const float *weights; /* u then v, x coordinates x (variates, then a constant) x lanes */
+} cg_whitening;
+
+static inline int64_t cg_whitening_place(const cg_whitening *w, int64_t map, int64_t coordinate)
+{
+    return (map * w->variates + coordinate) * (w->variates + 1) * w->lanes;
+}
+
+/* (x - mean) * scale * gain for each column, kept within the cap. */
+typedef struct cg_centering {
+    const double *mean;
+    const double *scale;
+    double gain;
+    float cap;
+} cg_centering;
+
 /* A sparse row. */
 typedef struct cg_entries {
     int32_t *columns;
@@ -121,6 +142,11 @@ typedef struct cg_kernels {
     float (*exp)(float *out, const float *x, float shift, float factor, int64_t count);
     /* sums += factor * x */
     void (*accumulate)(double *sums, const float *x, double factor, int64_t count);
+
+    /* Returns how many cells are not zero, or -1 if one is not finite. */
+    int64_t (*center_row)(const cg_centering *centering, const float *x, int64_t count, float *out);
+    /* out = the sum of the picked rows, each times its weight. */
+    void (*mix_rows)(const cg_picked_rows *rows, const float *weights, float *out);
 
     void (*block_product)(const cg_block_product *product);
 
@@ -165,6 +191,14 @@ typedef struct cg_kernels {
     /* Adds the weighted sums of (row - center) and of its square. */
     void (*weighted_moments)(const cg_picked_rows *rows, const float *weights, const float *center,
                              double *first, double *second);
+
+    /* A row of `out` gets each component's |u|^2, and then its v: (1 + variates) x lanes. */
+    void (*whiten_rows)(const cg_whitening *whitening, const float *x, int64_t rows, float *out,
+                        int64_t out_stride);
+    /* Of two such rows: the least over the lanes of scale * (offset + |u(a)|^2 + |v(a) - v(b)|^2).
+     */
+    float (*least_distance)(const float *a, const float *b, int64_t variates, int64_t lanes,
+                            float offset, const float *scales);
 
     /* out += row * table, and table += row' * x, for a table of `width` columns. */
     void (*sparse_project)(const cg_entries *row, const double *table, int64_t width, double *out);

@@ -52,7 +52,7 @@ void cg_gmm_allocate(cg_gmm *gmm, const cg_device *device, const cg_settings *se
     gmm->precisions = CG_NEW_TABLE(arena, float, components, columns);
     gmm->log_priors = CG_NEW(arena, float, components);
     gmm->nearest = CG_NEW(arena, int32_t, max_rows);
-    cg_seeding_allocate(&gmm->seeding, max_rows, components, arena);
+    cg_seeding_allocate(&gmm->seeding, max_rows, columns, components, arena);
     gmm->parts = CG_NEW(arena, part_state, device->threads);
     for (int p = 0; gmm->parts && p < device->threads; p++) {
         part_state *part = &gmm->parts[p];

@@ -41,13 +41,14 @@ static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena 
     reference->trust = fitting->drawn.trust;
     for (int view = 0; fitting->needs & CG_NEEDS_TRUST && view < model->views; view++) {
         const cg_reading sketch_alone = {
-            .parts = {fitting->audit->readings[view].parts[CG_SKETCH]}};
+            .parts = {fitting->audit->audit.readings[view].parts[CG_SKETCH]}};
         cg_features features;
         CG_TRY(cg_features_of_sample(&features, &sketch_alone, &fitting->device,
                                      &fitting->drawn.sample, view, fitting->arena));
         reference->sketches[view] = features.tables[CG_SKETCH];
     }
-    CG_TRY(cg_archive_clone(audit_fields, &(stored_audit){model, (cg_audit *)fitting->audit},
+    CG_TRY(cg_archive_clone(audit_fields,
+                            &(stored_audit){model, (cg_audit *)&fitting->audit->audit},
                             &(stored_audit){model, &model->audit}, &model->arena));
     return cg_fit_familiarity(model, fitting, scratch);
 }
@@ -94,14 +95,18 @@ static corregen_status apply(const corregen_model *model, cg_pass *pass, void *o
         return CORREGEN_OK;
     for (int64_t i = 0; i < block->rows; i++)
         w->numbers[i] = (int32_t)block->numbers[i];
+    const bool recalled = pass->fitting && cg_recall_trust(pass->fitting->audit, block->numbers,
+                                                           block->rows, block->trust);
     for (int view = 0; view < model->views; view++) {
         w->block[view].rows = block->rows;
-        for (int part = 0; part < CG_PARTS; part++)
+        for (int part = 0; part < (recalled ? CG_COLUMNS : CG_PARTS); part++)
             if (w->tables[view][part])
                 CG_TRY(cg_features_read(&w->data[view], part, w->numbers, block->rows,
                                         w->tables[view][part]));
     }
-    return cg_trust_alone(&model->audit, w->block, block->presence, pass->arena, block->trust);
+    return recalled ? CORREGEN_OK
+                    : cg_trust_alone(&model->audit, w->block, block->presence, pass->arena,
+                                     block->trust);
 }
 
 const cg_stage cg_audit_pairs = {

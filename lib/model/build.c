@@ -29,7 +29,7 @@ static corregen_status build(corregen_model *model, const cg_learned *learned,
         *fitted = *learned->audit;
     cg_arena between_stages = cg_arena_like(arena);
     cg_fitting fitting = {.survey = &survey,
-                          .audit = &fitted->audit,
+                          .audit = fitted,
                           .networks = learned->networks,
                           .arena = &between_stages,
                           .lasting = arena};
@@ -53,6 +53,8 @@ static corregen_status build(corregen_model *model, const cg_learned *learned,
     fitting.reference.numbers = fitting.drawn.sample.rows;
     CG_TRY(cg_arena_release(&between_stages, fit_stages(model, &fitting)));
     CG_TRY(cg_predict(model, &fitting.device, data, &fitting, results));
+    CG_TRY(cg_write_group_partners(&fitted->audit, &fitted->pairing, &fitting.device, &data->group,
+                                   results, arena));
     return cg_write_findings(&fitted->audit, &fitted->pairing, results, arena);
 }
 

@@ -122,6 +122,8 @@ static corregen_status predict(const corregen_model *model, const cg_settings *v
     if (!cg_wants_audit(results))
         return CORREGEN_OK;
     CG_TRY(cg_audit_judge(&model->audit, &device, &values->scorer, data, arena, &pairing));
+    CG_TRY(
+        cg_write_group_partners(&model->audit, &pairing, &device, &given->group, results, arena));
     return cg_write_findings(&model->audit, &pairing, results, arena);
 }
 

@@ -44,7 +44,7 @@ typedef enum cg_needs {
 typedef struct cg_fitting {
     cg_device device;
     const cg_survey *survey;
-    const cg_audit *audit;
+    const cg_fitted_audit *audit;
     cg_reference drawn; /* the reference rows, with their likely partners */
     const cg_network *networks;
     unsigned needs;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio_ext.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -167,7 +168,10 @@ static FILE *create_draft(const char *place)
             (void)!fchown(file, (uid_t)-1, earlier.st_gid);
         fchmod(file, earlier.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
     }
-    return file >= 0 ? fdopen(file, "w+b") : NULL;
+    FILE *stream = file >= 0 ? fdopen(file, "w+b") : NULL;
+    if (stream) /* one thread writes it, in very many small pieces */
+        __fsetlocking(stream, FSETLOCKING_BYCALLER);
+    return stream;
 }
 
 FILE *folder_begin(output_folder *folder, const char *name, GError **error)

@@ -87,12 +87,22 @@ typedef struct dataset_id_buffer {
 } dataset_id_buffer;
 
 /* A row's id, which may be any text. A row number is written into `number`. */
+/* Of a number from 0. The results have millions, for which printf is too slow. */
+static inline const char *decimal_text(int64_t number, dataset_id_buffer *room)
+{
+    char *digit = room->text + sizeof room->text - 1;
+    *digit = '\0';
+    do
+        *--digit = (char)('0' + number % 10);
+    while ((number /= 10) > 0);
+    return digit;
+}
+
 static inline const char *dataset_id(const dataset *data, int64_t row, dataset_id_buffer *number)
 {
     if (data->ids)
         return data->ids[row];
-    g_snprintf(number->text, sizeof number->text, "%" G_GINT64_FORMAT, row);
-    return number->text;
+    return decimal_text(row, number);
 }
 
 #endif

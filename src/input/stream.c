@@ -73,6 +73,17 @@ static corregen_status read_rows(void *user, int32_t view, const int64_t *rows, 
     return done ? CORREGEN_OK : CORREGEN_ERROR_IO;
 }
 
+void *stream_read_rows(const dataset_view *view, const int64_t *rows, int64_t count)
+{
+    const table *part = view->source;
+    g_autofree void *values =
+        table_is_streamed(part)
+            ? allocate(count * part->matrix.columns, value_size(part->matrix.type), NULL)
+            : NULL;
+    return values && shards_read(part->shards, rows, count, values, NULL) ? g_steal_pointer(&values)
+                                                                          : NULL;
+}
+
 bool stream_open(dataset *data, corregen_data **opened, GError **error)
 {
     stream *self = data->stream = data->stream ? data->stream : g_new0(stream, 1);

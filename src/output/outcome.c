@@ -1,6 +1,7 @@
 #include "output/outcome.h"
 
 #include "files/npy.h"
+#include "input/stream.h"
 #include "output/digest.h"
 #include "output/summary.h"
 #include "output/tables.h"
@@ -82,6 +83,7 @@ static bool publish(outcome *result, json_t *summary, report_sources sources, GE
     job *work = result->work;
     sources.input = work->input;
     sources.partners = work->second_pile ? work->second_pile : work->input;
+    sources.read_rows = stream_read_rows;
     sources.pictures = work->args->pictures;
     sources.folder = work->args->out;
     sources.found = &result->found;

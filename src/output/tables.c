@@ -1,9 +1,11 @@
+#define _ISOC2X_SOURCE /* NOLINT(bugprone-reserved-identifier): for strfromd */
 #include "output/tables.h"
 
 #include "files/names.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 static void write_id(FILE *stream, const dataset *input, int64_t row)
 {
@@ -23,14 +25,15 @@ static void write_index_cell(FILE *stream, int64_t index)
 {
     fputc(',', stream);
     if (index >= 0)
-        fprintf(stream, "%" PRId64, index);
+        fputs(decimal_text(index, &(dataset_id_buffer){0}), stream);
 }
 
 void write_number_cell(FILE *stream, double value)
 {
     fputc(',', stream);
+    char text[32];
     if (!isnan(value))
-        fprintf(stream, "%.7g", value);
+        fwrite(text, 1, (size_t)strfromd(text, sizeof text, "%.7g", value), stream);
 }
 
 bool write_clusters(output_folder *folder, const dataset *input, const findings *found,
@@ -88,9 +91,11 @@ static void write_pair(FILE *stream, const dataset *input, pair_audit pair)
     write_number_cell(stream, pair.unalignable);
     write_id_cell(stream, input, pair.partner);
     write_number_cell(stream, pair.partner_probability);
-    fprintf(stream, ",%s", corregen_finding_name(pair.finding));
+    fputc(',', stream);
+    fputs(corregen_finding_name(pair.finding), stream);
     write_index_cell(stream, pair.at_fault);
-    fprintf(stream, ",%s", corregen_cause_name(pair.cause));
+    fputc(',', stream);
+    fputs(corregen_cause_name(pair.cause), stream);
     write_id_cell(stream, input, pair.related);
     write_index_cell(stream, pair.change_group);
     write_id_cell(stream, input, pair.runner_up);

@@ -38,15 +38,18 @@ static double cell(const corregen_matrix *matrix, int64_t row, int64_t column)
 
 /* A letter for each sample on the map, from 'A' to 'Z', or '-' for no value. The scale reaches only
  * as far beyond the two means as they are apart, so that an outlier does not flatten it. */
-static json_t *levels_json(const dataset_view *view, cluster_marker found, const selection *chosen)
+static json_t *levels_json(const dataset_view *view, const void *mapped_rows, cluster_marker found,
+                           const selection *chosen)
 {
-    if (!view->matrix.values)
+    corregen_matrix matrix = view->matrix;
+    matrix.values = mapped_rows ? mapped_rows : matrix.values;
+    if (!matrix.values)
         return json_null();
     g_autofree double *values = g_new0(double, chosen->mapped);
     double low = INFINITY;
     double high = -INFINITY;
     for (int64_t i = 0; i < chosen->mapped; i++) {
-        values[i] = cell(&view->matrix, chosen->rows[i], found.feature);
+        values[i] = cell(&matrix, mapped_rows ? i : chosen->rows[i], found.feature);
         if ((float)values[i] == (float)view->gaps.missing_value)
             values[i] = NAN;
         low = fmin(low, values[i]);
@@ -83,6 +86,12 @@ json_t *markers_json(const report_sources *sources, const selection *chosen)
     json_t *markers = json_array();
     int64_t table_room = MARKER_TABLE_BYTES;
     int64_t level_room = MARKER_LEVEL_BYTES;
+    g_autoptr(GPtrArray) mapped_rows = g_ptr_array_new_with_free_func(g_free);
+    for (const dataset_view *view = sources->input->views;
+         view < sources->input->views + found->views; view++)
+        g_ptr_array_add(mapped_rows, sources->read_rows && found->markers.count > 0
+                                         ? sources->read_rows(view, chosen->rows, chosen->mapped)
+                                         : NULL);
     for (int64_t rank = 0; rank < MIN(found->markers.count, MARKERS_SHOWN); rank++)
         for (int32_t view = 0; view < found->views; view++)
             for (int32_t cluster = 0; cluster < sources->clusters && table_room > 0; cluster++) {
@@ -94,7 +103,9 @@ json_t *markers_json(const report_sources *sources, const selection *chosen)
                 table_room -= BYTES_PER_MARKER;
                 table_room -= json_is_string(name) ? page_bytes(json_string_value(name)) : 0;
                 level_room -= chosen->mapped + BYTES_PER_MARKER;
-                json_t *levels = level_room >= 0 ? levels_json(input, next, chosen) : NULL;
+                json_t *levels = level_room >= 0
+                                     ? levels_json(input, mapped_rows->pdata[view], next, chosen)
+                                     : NULL;
                 json_array_append_new(markers, json_pack("[i, i, o, o, o, o, o?]", cluster, view,
                                                          name, number_json(next.effect, 2),
                                                          mean_json(next.mean_inside),

@@ -18,6 +18,8 @@ typedef struct report_sources {
     const stored_embedding *embedding;
     int32_t level_count;
     int32_t levels[CORREGEN_MAX_LEVELS];
+    /* For a view that is not in memory: some of its rows, to be freed with g_free, or NULL. */
+    void *(*read_rows)(const dataset_view *view, const int64_t *rows, int64_t count);
     const history *past; /* may be NULL */
 } report_sources;
 

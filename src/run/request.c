@@ -11,9 +11,9 @@ bool setting_is_about_the_machine(const char *key)
 
 bool setting_is_read_by_audit(const char *key)
 {
-    static const char *const keys[] = {
-        "seed",         "preprocess",   "missing_value",  "empty_rows",
-        "placeholders", "shared_space", "reference_rows", NULL};
+    static const char *const keys[] = {"seed",       "preprocess",     "missing_value",
+                                       "empty_rows", "placeholders",   "shared_space",
+                                       "search",     "reference_rows", NULL};
     return setting_is_about_the_machine(key) || g_strv_contains(keys, key);
 }
 

@@ -60,6 +60,9 @@ void bench_sinkhorn(const bench *b);
 void bench_gmm(const bench *b);
 void bench_kmeans(const bench *b);
 
+/* index.c */
+void bench_index(const bench *b);
+
 /* training.c */
 void bench_scene15(const bench *b, const char *tool, const char *file);
 void bench_steps(const bench *b);

@@ -1,8 +1,8 @@
 # `make bench`; docs/performance.md describes it. `make check` only builds the driver.
 
 BENCH_THREADS ?= 1
-BENCH_PARTS ?= sinkhorn gmm kmeans steps growth predict
-# Optional: Scene_15.mat; a Python with PyTorch, POT, scikit-learn and igraph; and for pipeline.py,
+BENCH_PARTS ?= sinkhorn gmm kmeans steps growth predict index
+# Optional: Scene_15.mat; a Python with PyTorch, POT, scikit-learn, igraph and faiss; and for pipeline.py,
 # labelled sets and another build of the tool to compare with.
 SCENE15 ?=
 PEER_PYTHON ?=
@@ -31,9 +31,10 @@ bench: $(BENCH) $(BUILD)/corregen ## Time the solvers, training and prediction (
 	    $(BENCH_PARTS)
 ifneq ($(PEER_PYTHON),)
 	@$(PEER_PYTHON) tests/bench/peers.py $(BENCH_THREADS) $(BENCH_FOLDER)
+	@$(PEER_PYTHON) tests/bench/index_peer.py $(BENCH_THREADS) $(BENCH_FOLDER)
 	@$(PEER_PYTHON) tests/bench/pipeline.py $(BENCH_SETS) --tools $(BUILD)/corregen $(OTHER_TOOL)
 else
-	@echo; echo 'Set PEER_PYTHON to compare with POT, scikit-learn and Leiden; see docs/performance.md.'
+	@echo; echo 'Set PEER_PYTHON to compare with POT, scikit-learn, faiss and Leiden; see docs/performance.md.'
 endif
 
 -include $(BENCH_OBJECTS:.o=.d)

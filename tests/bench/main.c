@@ -5,13 +5,14 @@
 
 #define USAGE                                                                                      \
     "bench THREADS FOLDER [scene15 TOOL FILE] [sinkhorn] [gmm] [kmeans] [steps] [growth] "         \
-    "[predict]"
+    "[predict] [index]"
 
 static const struct {
     const char *name;
     void (*run)(const bench *b);
 } parts[] = {{"sinkhorn", bench_sinkhorn}, {"gmm", bench_gmm},       {"kmeans", bench_kmeans},
-             {"steps", bench_steps},       {"growth", bench_growth}, {"predict", bench_predict}};
+             {"steps", bench_steps},       {"growth", bench_growth}, {"predict", bench_predict},
+             {"index", bench_index}};
 
 static void print_cpu(void)
 {

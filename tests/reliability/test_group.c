@@ -1,5 +1,6 @@
 /* Training on shards, with a thread standing in for each process. */
 #include "faults.h"
+#include "support/audits.h"
 #include "support/owned.h"
 #include "support/settings.h"
 #include "support/training.h"
@@ -34,6 +35,7 @@ struct member {
     corregen_trainer *trainer;
     corregen_model *model;
     int32_t *cluster;
+    corregen_results results;
     task *task;
     corregen_status status;
     char error[200];
@@ -233,6 +235,49 @@ START_TEST(batches_are_corrected_across_the_group)
 }
 END_TEST
 
+static corregen_status audit_across(member *self)
+{
+    return corregen_audit_fit(self->data, self->settings, NULL, &self->results, NULL);
+}
+
+/* A cycle through all three shards, a swap within one, a stranger's row, and a slipped run. */
+START_TEST(partners_are_found_across_the_shards)
+{
+    enum {
+        ROWS = 200
+    };
+    const cohort shape = {2, (int64_t)MOST_RANKS * ROWS, 24, 12, 0.1F};
+    int64_t *origin = row_range(0, shape.rows);
+    const int64_t moves[][2] = {{5, 230}, {230, 470}, {470, 5}, {60, 90}, {90, 60}, {329, 300}};
+    for (int i = 0; i < COUNT_OF(moves); i++)
+        origin[moves[i][0]] = moves[i][1];
+    for (int64_t row = 300; row < 329; row++)
+        origin[row] = row + 1;
+    samples *all = cohort_samples(shape, 1);
+    reorder_rows(all, 1, origin);
+    copy_row(all, 1, 555, cohort_samples(shape, 2), 1);
+    team *t = make_team(MOST_RANKS);
+    for (member *m = t->members; m < t->members + MOST_RANKS; m++) {
+        m->data =
+            data_of(select_samples(all, row_range((int64_t)m->group.rank * ROWS, ROWS), ROWS));
+        m->settings = settings_for(AUTO_KERNELS, "");
+        m->results =
+            (corregen_results){sizeof m->results, .group_partner_rank = SCRATCH(int32_t, 2 * ROWS),
+                               .group_partner = SCRATCH(int64_t, 2 * ROWS)};
+    }
+    all_do(t, join);
+    all_do(t, audit_across);
+    for (int64_t row = 0; row < shape.rows; row++) {
+        const corregen_results *own = &t->members[row / ROWS].results;
+        const int64_t at = row % ROWS * 2 + 1;
+        ck_assert_int_eq(own->group_partner[at - 1], -1);
+        if (row != 555 || own->group_partner[at] >= 0)
+            ck_assert_int_eq(
+                origin[(int64_t)own->group_partner_rank[at] * ROWS + own->group_partner[at]], row);
+    }
+}
+END_TEST
+
 START_TEST(auto_sizes_the_sketches_by_the_whole_group)
 {
     team *t = make_team(MOST_RANKS);
@@ -380,6 +425,7 @@ Suite *test_suite(void)
     TCase *all = add_case(suite, "all");
     tcase_add_loop_test(all, every_rank_ends_with_the_same_parameters_and_model, 2, MOST_RANKS + 1);
     tcase_add_test(all, batches_are_corrected_across_the_group);
+    tcase_add_test(all, partners_are_found_across_the_shards);
     tcase_add_test(all, auto_sizes_the_sketches_by_the_whole_group);
     tcase_add_test(all, a_step_averages_the_gradients_and_sums_only_them_and_the_loss);
     tcase_add_test(all, a_loss_that_is_not_finite_on_one_rank_stops_them_all);

@@ -49,8 +49,16 @@ def purity(clusters, classes):
     return sum(np.bincount(classes[clusters == c]).max() for c in set(clusters)) / len(classes)
 
 
-def test_ranks_agree_and_find_the_classes_of_made_up_samples(folder):
-    assert purity(run_ranks(folder, "clusters=5"), np.arange(1000) % 5) > 0.9
+def test_ranks_agree_and_find_the_classes_and_partners_of_made_up_samples(folder):
+    samples = np.arange(1000) * 7 % 1000
+    assert purity(run_ranks(folder, "clusters=5"), samples % 5) > 0.9
+    ranks, rows = np.vstack([np.loadtxt(folder / f"partners-{r}.txt", int) for r in (0, 1)]).T
+    shown = np.where(samples < 301, (37 * samples + 11) % 301, samples)
+    named = ranks >= 0
+    partners = (500 * ranks + rows)[named]
+    assert len(set(partners)) == len(partners) > 980
+    assert np.mean(shown[partners] == samples[named]) > 0.99
+    assert np.sum(named & (ranks != np.arange(1000) // 500)) > 100
 
 
 def test_ranks_read_their_uneven_shards_from_files(folder):

@@ -36,7 +36,7 @@ bool cg_wants_audit(const corregen_results *r)
            r->at_fault || r->mismatch_interval || r->cause || r->related || r->change_group ||
            r->runner_up || r->runner_up_probability || r->link || r->similar_swap_recall ||
            r->take_slip || r->link_verified || r->present || r->batch_mismatch_rate ||
-           r->batch_mismatch_interval;
+           r->batch_mismatch_interval || cg_wants_group_partners(r);
 }
 
 /* ---- Rows ---- */
@@ -61,20 +61,39 @@ void cg_write_entry(const corregen_results *r, const corregen_data *data, int64_
     CG_PUT(r->change_group, at, e.group);
 }
 
+static cg_belief own_pair(const cg_match *m, int32_t row)
+{
+    return cg_has_pair(m, row) ? (cg_belief){row, m->pairs[row].given} : CG_NOBODY;
+}
+
+cg_belief cg_partner_of(const cg_match *m, const cg_verdict *verdict, int32_t row)
+{
+    if (verdict->finding == CORREGEN_PAIR_MOVED)
+        return (cg_belief){m->pairs[row].others[0], m->pairs[row].probabilities[0]};
+    return cg_is_accused(verdict) ? CG_NOBODY : own_pair(m, row);
+}
+
+cg_belief cg_unjudged_partner(const cg_audit *audit, const corregen_data *data, int view,
+                              int32_t row)
+{
+    if (view == 0 || !cg_has_views(data->presence[row], cg_pair_of_views(0, view)))
+        return CG_NOBODY;
+    return (cg_belief){row, audit->links[view].state != CG_UNAUDITED ? CG_UNJUDGED : NAN};
+}
+
 static cg_entry entry_of(const cg_match *m, const cg_verdict *verdict, int32_t row)
 {
     const cg_pair *pair = &m->pairs[row];
-    const cg_belief own = cg_has_pair(m, row) ? (cg_belief){row, pair->given} : CG_NOBODY;
+    const cg_belief own = own_pair(m, row);
     const cg_belief first = {pair->others[0], pair->probabilities[0]};
     const cg_belief second = {pair->others[1], pair->probabilities[1]};
-    cg_entry e = {own.probability, own, first,         own, verdict->finding,
-                  verdict->cause,  -1,  verdict->group};
+    cg_entry e = {
+        own.probability, own, first,         cg_partner_of(m, verdict, row), verdict->finding,
+        verdict->cause,  -1,  verdict->group};
     if (first.column >= 0 && !(own.probability >= 0.5F)) {
         e.best = first;
         e.runner_up = second.column < 0 || own.probability > second.probability ? own : second;
     }
-    if (cg_is_accused(verdict))
-        e.partner = verdict->finding == CORREGEN_PAIR_MOVED ? first : CG_NOBODY;
     if (e.cause == CORREGEN_CAUSE_SWAP)
         e.related = first.column;
     if (e.cause == CORREGEN_CAUSE_COPY || e.cause == CORREGEN_CAUSE_MIXTURE)
@@ -82,20 +101,19 @@ static cg_entry entry_of(const cg_match *m, const cg_verdict *verdict, int32_t r
     return e;
 }
 
-/* For view 0, and for a view without a link. Its pairs stand. */
-static void write_unjudged(const corregen_results *r, const corregen_data *data, int view,
-                           bool audited)
+static void write_unjudged(const corregen_results *r, const cg_audit *audit,
+                           const corregen_data *data, int view)
 {
     for (int32_t row = 0; row < data->rows; row++) {
-        cg_entry e = {
-            NAN,           CG_NOBODY,  CG_NOBODY, CG_NOBODY, view == 0 ? -1 : CORREGEN_PAIR_ABSENT,
-            .related = -1, .group = -1};
-        if (view > 0 && cg_has_views(data->presence[row], cg_pair_of_views(0, view))) {
-            e.given = audited ? CG_UNJUDGED : NAN;
-            e.partner = (cg_belief){row, e.given};
-            e.best = audited ? e.partner : CG_NOBODY;
-            e.finding = CORREGEN_PAIR_UNSURE;
-        }
+        const cg_belief own = cg_unjudged_partner(audit, data, view, row);
+        const int32_t finding = own.column < 0 ? CORREGEN_PAIR_ABSENT : CORREGEN_PAIR_UNSURE;
+        const cg_entry e = {own.probability,
+                            isnan(own.probability) ? CG_NOBODY : own,
+                            CG_NOBODY,
+                            own,
+                            view == 0 ? -1 : finding,
+                            .related = -1,
+                            .group = -1};
         cg_write_entry(r, data, row, view, e);
         CG_PUT(r->unalignable, row * (int64_t)data->views + view, e.given);
     }
@@ -161,7 +179,7 @@ static corregen_status write_all(const cg_audit *audit, const cg_pairing *pairin
         CG_PUT(r->link_verified, view, view == 0 || m->pairs);
         if (view == 0 || !m->pairs) {
             const bool audited = view > 0 && audit->links[view].state != CG_UNAUDITED;
-            write_unjudged(r, data, view, audited);
+            write_unjudged(r, audit, data, view);
             cg_write_one_rate(r, data, view, (cg_rate){audited ? CG_UNJUDGED : 0, {0, view > 0}},
                               view == 0);
             CG_PUT(r->similar_swap_recall, view, view == 0);

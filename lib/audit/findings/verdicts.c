@@ -10,7 +10,7 @@ enum {
 };
 
 #define LEAST_PROBABLE 0.7F
-#define NAMING_ERROR   0.05 /* expected among the changes */
+#define NAMING_ERROR   0.06 /* expected among the changes */
 #define ACCUSING_ERROR 0.09
 #define BAD_LUCK       0.04 /* what 2.5 standard deviations may add to either */
 #define CONFIRMED      0.9F

@@ -12,6 +12,33 @@ double cg_confirmation_of(const cg_calibration *c, const cg_shares *shares, doub
     return cg_confirmation(shares, cg_rank_of(&c->scale, score), exp(cg_log_ratio(c, score, best)));
 }
 
+static corregen_status list_given(const cg_match *m, int64_t count, cg_arena *scratch)
+{
+    int32_t *rows = CG_NEW(scratch, int32_t, count);
+    uint8_t *folds = CG_NEW(scratch, uint8_t, count);
+    float *scores = CG_NEW(scratch, float, count);
+    CG_TRY(cg_arena_status(scratch));
+    for (int32_t row = 0; row < count; row++) {
+        rows[row] = row;
+        folds[row] = cg_has_pair(m, row) ? m->pairs[row].fold : CG_FOLDS;
+    }
+    CG_TRY(cg_score_edges(&m->scoring,
+                          &(cg_edges){count, 1, rows, folds, .columns = rows, .are_local = true},
+                          scores));
+    for (int32_t row = 0; row < count; row++) {
+        m->pairs[row].listed = cg_has_pair(m, row) ? row : -1;
+        m->pairs[row].in_order = 1;
+        m->pairs[row].score = scores[row];
+    }
+    return CORREGEN_OK;
+}
+
+corregen_status cg_list_given_pairs(const cg_match *m)
+{
+    cg_arena scratch = cg_arena_like(m->scoring.memory);
+    return cg_arena_release(&scratch, list_given(m, m->data->rows, &scratch));
+}
+
 void cg_believe_only_known(const cg_match *m)
 {
     for (int64_t row = 0; row < m->data->rows; row++) {

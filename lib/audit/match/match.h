@@ -129,6 +129,9 @@ static inline bool cg_is_slipped(const cg_pair *pair, int64_t row)
 /* match.c. `offset` is 0, or one by which the whole file may have slipped. */
 corregen_status cg_match_rows(cg_match *match, int64_t offset);
 
+/* Lists and scores each row with its own column, whatever the order suggests. */
+corregen_status cg_list_given_pairs(const cg_match *match);
+
 void cg_believe_only_known(const cg_match *match);
 
 /* Of the given pairs: those whose row is listed with another column, or with none. */

@@ -22,13 +22,16 @@ enum {
     LEAST_ROOM = 8192,
     MOST_PROPOSED = 4, /* for each candidate that is kept, in a small pool */
     ENOUGH_PROPOSALS = 1 << 21,
+    LEAST_EDGES = 8, /* of a row, in a pool too large for that many */
     EM_STEPS = 16,
+    LEAST_STEPS = 4,
     ROUNDS_PER_STEP = 3,
     MOST_COMPARISONS = 1 << 28, /* of leftover columns with all others */
     PRIOR_ROWS = 3              /* that each share's prior counts for */
 };
 
 #define SURE          0.005 /* a pair with less doubt need not take part */
+#define SETTLED       0.01  /* a change of the orphans' log odds */
 #define HOPELESS      0.9   /* if more partners are missed, a row gets its best guesses only */
 #define PRIOR_ORPHANS 0.1
 #define PRIOR_REPEATS 0.1
@@ -224,9 +227,10 @@ static corregen_status find_edges(solver *s, cg_arena *arena)
     const cg_match *match = s->match;
     const cg_row_list *lists = s->pool.lists;
     cg_matching *m = &s->pool.matching;
-    s->missed = cg_share_ranked_under(&match->shares, (CG_MAX_EDGES - 1) / (double)lists[1].count);
-    *m = (cg_matching){{lists[0].count, lists[1].count},
-                       .width = s->missed > HOPELESS ? 3 : CG_MAX_EDGES};
+    const int64_t room =
+        cg_min(CG_MAX_EDGES, cg_max(LEAST_EDGES, ENOUGH_PROPOSALS / lists[0].count));
+    s->missed = cg_share_ranked_under(&match->shares, (double)(room - 1) / (double)lists[1].count);
+    *m = (cg_matching){{lists[0].count, lists[1].count}, .width = s->missed > HOPELESS ? 3 : room};
     uint8_t *folds = CG_NEW(arena, uint8_t, m->counts[0]);
     s->odds = CG_NEW(arena, float, m->counts[0]);
     s->pool.reliefs = CG_NEW(arena, float, m->counts[0]);
@@ -328,7 +332,8 @@ static void estimate_shares(solver *s)
         s->repeated[kind] =
             fmin(1, (repeats[kind] + PRIOR_ROWS * PRIOR_REPEATS) / (among[kind] + PRIOR_ROWS));
     const bool has_order = !cg_has_piles(s->match) && !s->match->calibration->self_taught;
-    const double wrong_share = has_order ? s->size / (double)s->match->data->rows : 0;
+    const double wrong_share =
+        has_order ? s->size / fmax((double)s->match->data->rows, s->match->listed_pairs) : 0;
     const double bias = PARTNER_BIAS * (wrong_share + pow(wrong_share, 5));
     const double share = (orphans + PRIOR_ROWS * PRIOR_ORPHANS) /
                          (wrong * (1 + bias * (1 - s->orphans)) + PRIOR_ROWS);
@@ -342,12 +347,18 @@ static void estimate_shares(solver *s)
     s->orphans = fmin(fmax(next / (1 + next), least), 1 - proven);
 }
 
+/* The last steps name a few more partners, which in a vast pool is not worth their time. */
 static corregen_status run_em(solver *s, int steps)
 {
+    const bool is_vast = s->pool.matching.counts[0] * CG_MAX_EDGES > ENOUGH_PROPOSALS;
     for (int step = 0; step < steps; step++) {
         CG_TRY(cg_progress(s->match->scoring.device, 0, 1));
+        const double before = s->orphans;
         if (step > 0 && !s->match->presumes_partners)
             estimate_shares(s);
+        if (is_vast && step >= LEAST_STEPS &&
+            fabs(s->orphans - before) < SETTLED * before * (1 - before))
+            break;
         set_weights(s);
         cg_propagate(&s->pool.matching, ROUNDS_PER_STEP);
     }

@@ -184,7 +184,7 @@ static corregen_status drop_pure_columns(const search *s, cg_edges edges,
 {
     float *scores = CG_NEW(arena, float, s->count);
     CG_TRY(cg_arena_status(arena));
-    const cg_edges pure = {s->count, 1, edges.blended, edges.folds, s->rows.rows, NULL};
+    const cg_edges pure = {s->count, 1, edges.blended, edges.folds, .columns = s->rows.rows};
     CG_TRY(cg_score_edges(&s->match->scoring, &pure, scores));
     for (int64_t i = 0; i < s->count; i++)
         if (scores[i] > blended_scores[i])
@@ -207,8 +207,12 @@ static corregen_status weigh(search *s, cg_leftover *repeats, cg_arena *arena)
         folds[i] = related[i] < 0 ? CG_FOLDS : m->pairs[mixes ? s->rows.rows[i] : related[i]].fold;
         related[i] = (int32_t)cg_max(0, related[i]);
     }
-    const cg_edges edges = {
-        count, 1, mixes ? s->rows.rows : related, folds, s->rows.rows, mixes ? related : NULL};
+    const cg_edges edges = {count,
+                            1,
+                            mixes ? s->rows.rows : related,
+                            folds,
+                            s->rows.rows,
+                            .blended = mixes ? related : NULL};
     CG_TRY(cg_score_edges(&m->scoring, &edges, scores));
     for (int64_t i = 0; i < s->count; i++) {
         /* A copy is a near twin, so its score is not discounted for being one. */

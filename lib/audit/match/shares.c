@@ -24,8 +24,9 @@ enum {
 #define EARLIER_PAIRS     10   /* that an earlier share counts for */
 #define EARLIER_DEVIATION 0.7  /* of the separation, around the earlier one */
 #define MOST_COUNTED_PAIRS                                                                         \
-    3000                /* the model is not exact, so no number of pairs counts for more           \
-                         */
+    3000 /* the model is not exact, so no number of pairs counts for more                          \
+          */
+#define VANISHING  20.0
 #define NEGLIGIBLE 12.0 /* nats under the best likelihood */
 
 static const double spreads[] = {0.12, CRISP, 0.6, 0.8, 1, 1.6};
@@ -284,7 +285,9 @@ static double quantile(const double *masses, double share)
 static double prior_between(double r, double low, double high, double unconfirmed)
 {
     const double scale = unconfirmed * (1 - r) + 1e-12;
-    return exp(-fmax(0, low - r) / scale) - exp(-fmax(0, high - r) / scale);
+    const double near = fmax(0, low - r) / scale;
+    const double far = fmax(0, high - r) / scale;
+    return near > VANISHING ? 0 : exp(-near) - exp(-fmin(far, near + VANISHING));
 }
 
 /* Leaves the posterior of the suspect share and of the wrong one. For the upper end of the interval
@@ -292,19 +295,24 @@ static double prior_between(double r, double low, double high, double unconfirme
 static void sum_posterior(const grid *g, bool few, double *suspect, double *wrong, double *cautious)
 {
     const double earlier = few ? g->earlier->suspect : 0;
+    double high = share_at(-0.5);
     for (int t = 0; t < SHARES; t++) {
         const slice *s = &g->slices[t];
-        const double inner = share_at(fmin(fmax(t, 0.25), SHARES - 1.25));
+        const double inner =
+            t > 0 && t + 1 < SHARES ? g->shares[t] : share_at(fmin(fmax(t, 0.25), SHARES - 1.25));
+        const double low = high;
+        high = t + 1 < SHARES ? share_at(t + 0.5) : 2;
         cautious[t] =
             s->mass *
-            (few ? pow(pow(inner, earlier) * pow(1 - inner, 1 - earlier), EARLIER_PAIRS) : 1);
+            (few ? exp(EARLIER_PAIRS * (earlier * log(inner) + (1 - earlier) * log1p(-inner))) : 1);
         suspect[t] = 0;
         wrong[t] = 0;
-        for (int r = 0; s->mass > 0 && r <= t; r++) {
+        for (int r = t; s->mass > 0 && r >= 0; r--) {
+            const double prior = prior_between(g->shares[r], low, high, s->unconfirmed / s->mass);
+            if (prior == 0)
+                break;
             const double mass =
-                cautious[t] * (r == 0 ? PRIOR_OF_CLEAN : (1 - PRIOR_OF_CLEAN) / SHARES) *
-                prior_between(g->shares[r], share_at(t - 0.5),
-                              t + 1 < SHARES ? share_at(t + 0.5) : 2, s->unconfirmed / s->mass);
+                cautious[t] * prior * (r == 0 ? PRIOR_OF_CLEAN : (1 - PRIOR_OF_CLEAN) / SHARES);
             suspect[t] += mass;
             wrong[r] += mass;
         }

@@ -27,6 +27,7 @@ static const struct {
 
 typedef struct window {
     const cg_match *match;
+    cg_features sides[2]; /* they hold the window's rows, which each fold reads */
     int64_t first;
     int64_t rows;
     int64_t entry; /* the offset of the rows before */
@@ -72,9 +73,12 @@ static corregen_status score_new_offsets(window *w)
                 cg_has_side(m, 0, row) && cg_has_side(m, 1, column) ? (int32_t)column : -1;
         }
     }
-    CG_TRY(cg_score_edges(&m->scoring,
-                          &(cg_edges){w->rows, width, w->numbers, w->folds, .columns = w->columns},
-                          w->fresh));
+    cg_scoring scoring = m->scoring;
+    scoring.sides = w->sides;
+    CG_TRY(cg_score_edges(
+        &scoring,
+        &(cg_edges){w->rows, width, w->numbers, w->folds, .columns = w->columns, .are_local = true},
+        w->fresh));
     for (int64_t e = 0; e < w->rows * width; e++)
         w->scores[e / width * MOST_OFFSETS + w->scored + e % width] =
             w->columns[e] < 0 ? NAN : w->fresh[e];
@@ -171,8 +175,14 @@ static bool meets(const window *w, const cg_hint *hint)
     return hint->first < w->first + w->rows && hint->last >= w->first;
 }
 
-static corregen_status solve_window(window *w, const cg_hints *hints)
+static corregen_status solve_window(window *w, const cg_hints *hints, cg_arena *scratch)
 {
+    const int64_t rows = w->match->data->rows;
+    const int64_t first = cg_max(0, w->first - NEAR);
+    for (int side = 0; side < 2; side++)
+        CG_TRY(cg_features_hold(&w->sides[side], first,
+                                cg_min(rows, w->first + w->rows + NEAR) - first,
+                                cg_min(rows, WINDOW + 2 * (MARGIN + NEAR)), scratch));
     w->count = w->scored = 0;
     try_around(w, 0);
     try_offset(w, w->entry);
@@ -225,6 +235,7 @@ static corregen_status list_pairs(window *w, const cg_hints *hints, bool *change
     w->posterior = CG_NEW_TABLE(scratch, float, most, MOST_OFFSETS);
     w->forward = CG_NEW_TABLE(scratch, float, most, (int64_t)MOST_OFFSETS *CLARITIES);
     CG_TRY(cg_arena_status(scratch));
+    memcpy(w->sides, w->match->scoring.sides, sizeof w->sides);
     bool carried = false; /* the last window's offset may go on */
     for (int64_t first = 0; first < rows; first += WINDOW) {
         const int64_t end = cg_min(rows, first + WINDOW);
@@ -235,7 +246,7 @@ static corregen_status list_pairs(window *w, const cg_hints *hints, bool *change
         for (int64_t h = cg_max(0, hints->tried); h < hints->count; h++)
             due |= meets(w, &hints->items[h]);
         if (due)
-            CG_TRY(solve_window(w, hints));
+            CG_TRY(solve_window(w, hints, scratch));
         carried = false;
         for (int64_t row = first; due && row < end; row++)
             carried |= write_listing(w, row);

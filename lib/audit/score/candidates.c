@@ -10,7 +10,8 @@
 #include <math.h>
 
 enum {
-    BLOCK_ROWS = 4096,
+    BLOCK_ROWS = 16384,
+    MOST_TABLED_CELLS = 1 << 27,
     MOST_SCORED = 1 << 21,    /* edges at once */
     MOST_HOST_EDGES = 1 << 22 /* the host's scores have no index, so it is asked about all */
 };
@@ -203,9 +204,28 @@ static corregen_status find(proposing *p, cg_arena *scratch)
     return CORREGEN_OK;
 }
 
+/* A column is read for each row that it is proposed to, so the columns go into tables first. */
+static corregen_status find_in_tables(const cg_scoring *scoring, const cg_candidates *c,
+                                      cg_arena *scratch)
+{
+    const cg_features *columns = &scoring->sides[1];
+    const int64_t count = c->lists[1].count;
+    const int64_t width =
+        cg_part_width(columns->reading, CG_SKETCH) + cg_part_width(columns->reading, CG_COLUMNS);
+    if (columns->tables[CG_SKETCH] || count * width > MOST_TABLED_CELLS)
+        return find(&(proposing){scoring, c, .lists = c->lists}, scratch);
+    cg_features sides[2] = {scoring->sides[0]};
+    cg_scoring tabled = *scoring;
+    tabled.sides = sides;
+    const cg_row_list lists[2] = {c->lists[0], {CG_NEW(scratch, int32_t, count), count}};
+    CG_TRY(cg_features_pick(columns, c->lists[1].rows, count, scratch, &sides[1]));
+    for (int32_t i = 0; i < count; i++)
+        lists[1].rows[i] = i;
+    return find(&(proposing){&tabled, c, .lists = lists}, scratch);
+}
+
 corregen_status cg_find_candidates(const cg_scoring *scoring, const cg_candidates *candidates)
 {
     cg_arena scratch = cg_arena_like(scoring->memory);
-    return cg_arena_release(
-        &scratch, find(&(proposing){scoring, candidates, .lists = candidates->lists}, &scratch));
+    return cg_arena_release(&scratch, find_in_tables(scoring, candidates, &scratch));
 }

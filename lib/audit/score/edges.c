@@ -87,19 +87,24 @@ static corregen_status score_tile(tile *t)
     return CORREGEN_OK;
 }
 
-static corregen_status score_fold(tile *t, const cg_scoring *scoring, int fold, cg_arena *scratch)
+static corregen_status score_folds(tile *t, const cg_scoring *scoring, cg_arena *scratch)
 {
     const cg_edges *edges = t->edges;
-    int64_t members = 0;
+    int64_t members[CG_FOLDS + 1] = {0};
+    int64_t most = 0;
     for (int64_t i = 0; i < edges->count; i++)
-        members += edges->folds[i] == fold;
-    if (members == 0)
+        members[edges->folds[i]]++;
+    for (int fold = 0; fold < CG_FOLDS; fold++)
+        most = cg_max(most, members[fold]);
+    if (most == 0)
         return CORREGEN_OK;
-    const int64_t columns = cg_min(CG_PROFILED_ROWS, members * edges->width);
-    CG_TRY(cg_profiler_open(&t->profiler, scoring, fold, columns, scratch));
-    const int64_t width = cg_max(1, cg_profile_width(&t->profiler));
+    const int64_t columns = cg_min(CG_PROFILED_ROWS, most * edges->width);
+    int64_t width = 0;
+    CG_TRY(cg_profiler_open(&t->profiler, scoring, columns, scratch, &width));
     const int64_t capacity =
-        cg_min(members, cg_max(1, cg_min(TILE_CELLS / width, MOST_TILE_EDGES / edges->width)));
+        cg_min(most, edges->are_local
+                         ? CG_PROFILED_ROWS
+                         : cg_max(1, cg_min(TILE_CELLS / width, MOST_TILE_EDGES / edges->width)));
     t->places = CG_NEW(scratch, int32_t, capacity);
     t->rows = CG_NEW(scratch, int32_t, capacity);
     t->blended = CG_NEW(scratch, int32_t, capacity);
@@ -107,11 +112,15 @@ static corregen_status score_fold(tile *t, const cg_scoring *scoring, int fold, 
     t->profiles[0] = CG_NEW_TABLE(scratch, float, capacity, width);
     t->profiles[1] = CG_NEW_TABLE(scratch, float, columns, width);
     CG_TRY(cg_arena_status(scratch));
-    for (int64_t i = 0; i < edges->count;) {
-        for (t->count = 0; i < edges->count && t->count < capacity; i++)
-            if (edges->folds[i] == fold)
-                t->places[t->count++] = (int32_t)i;
-        CG_TRY(score_tile(t));
+    for (int fold = 0; fold < CG_FOLDS; fold++) {
+        if (members[fold] > 0)
+            cg_profiler_use_fold(&t->profiler, fold);
+        for (int64_t i = 0; members[fold] > 0; members[fold] -= t->count) {
+            for (t->count = 0; i < edges->count && t->count < capacity; i++)
+                if (edges->folds[i] == fold)
+                    t->places[t->count++] = (int32_t)i;
+            CG_TRY(score_tile(t));
+        }
     }
     return CORREGEN_OK;
 }
@@ -154,10 +163,8 @@ static corregen_status visit_edges(const cg_scoring *scoring, const cg_edges *ed
                                    float *out)
 {
     tile t = {edges, apart, .out = out};
-    for (int fold = 0; fold < CG_FOLDS; fold++) {
-        cg_arena scratch = cg_arena_like(scoring->memory);
-        CG_TRY(cg_arena_release(&scratch, score_fold(&t, scoring, fold, &scratch)));
-    }
+    cg_arena scratch = cg_arena_like(scoring->memory);
+    CG_TRY(cg_arena_release(&scratch, score_folds(&t, scoring, &scratch)));
     return scoring->weights[CG_HOST] != 0 ? ask_host(scoring, edges, apart, out) : CORREGEN_OK;
 }
 

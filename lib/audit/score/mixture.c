@@ -111,14 +111,17 @@ static void store_block(const fitting *f, int side, int64_t component, int part,
                         const double *block, int64_t stride)
 {
     const int64_t half = f->half;
-    const cg_fold_side *s = &f->model->sides[side];
+    const cg_whitening w = cg_whitening_of(f->model, half, side);
     const double sign = side == 1 && part == 1 ? -1 : 1;
     for (int64_t i = 0; i < half; i++) {
-        const int64_t row = (2 * component + part) * half + i;
-        for (int64_t j = 0; j < half; j++)
-            s->whiteners[row * half + j] = (float)(sign * block[i * stride + j]);
-        s->shifts[row] =
-            f->device->kernels->dot(s->whiteners + row * half, f->mean + side * half, half);
+        float *weights =
+            f->model->sides[side].whiteners + cg_whitening_place(&w, part, i) + component;
+        double shift = 0;
+        for (int64_t j = 0; j < half; j++) {
+            weights[j * w.lanes] = (float)(sign * block[i * stride + j]);
+            shift += sign * block[i * stride + j] * f->mean[side * half + j];
+        }
+        weights[half * w.lanes] = (float)-shift;
     }
 }
 
@@ -181,8 +184,8 @@ corregen_status cg_fit_mixture(cg_fold_model *m, const cg_device *device, const 
     m->components = (int64_t)fmax(1, fmin(CG_MAX_MIXED, fmin(groups, 3.5 * sqrt(groups))));
     m->log_heights = CG_NEW(arena, float, m->components);
     for (cg_fold_side *side = m->sides; side < m->sides + 2; side++) {
-        side->whiteners = CG_NEW_TABLE(arena, float, m->components * 2 * f.half, f.half);
-        side->shifts = CG_NEW_TABLE(arena, float, m->components, 2 * f.half);
+        side->whiteners = CG_NEW_TABLE(arena, float, 2 * f.half * (f.half + 1),
+                                       cg_whitening_of(m, f.half, 0).lanes);
         side->log_heights = CG_NEW(arena, float, m->components);
     }
     CG_TRY(cg_arena_status(arena));

@@ -15,7 +15,7 @@ static const cg_fold_model *model_of(const cg_profiler *p)
 
 static int64_t length_of(const cg_profiler *p, cg_clue clue)
 {
-    return p->starts[clue + 1] - p->starts[clue];
+    return p->scoring->weights[clue] != 0 ? p->lengths[clue] : 0;
 }
 
 static float power_of(int64_t dimensions)
@@ -23,19 +23,53 @@ static float power_of(int64_t dimensions)
     return (CG_DEGREES_OF_FREEDOM + (float)dimensions) / 2;
 }
 
-corregen_status cg_profiler_open(cg_profiler *p, const cg_scoring *scoring, int fold,
-                                 int64_t most_rows, cg_arena *arena)
+enum {
+    JOINT = 2
+};
+
+static void lay_out(cg_profiler *p, int fold)
 {
-    *p = (cg_profiler){scoring, .fold = fold};
-    const cg_fold_model *m = model_of(p);
-    const int64_t variates = scoring->scorer->variates;
-    /* For the density: each component's v, then each one's |u|^2, then the log of the marginal. */
-    const int64_t lengths[] = {m->components * (variates + 1) + 1, variates, m->prototypes,
-                               cg_part_width(scoring->sides[0].reading, CG_COLUMNS)};
+    p->fold = fold;
+    const cg_scoring *s = p->scoring;
+    const int64_t variates = s->scorer->variates;
+    p->lanes = cg_whitening_of(model_of(p), variates, 0).lanes;
+    /* For the density: the whitened row, and then the log of its marginal. */
+    const int64_t lengths[] = {p->lanes * (variates + 1) + 1, variates, model_of(p)->prototypes,
+                               cg_part_width(s->sides[0].reading, CG_COLUMNS)};
     for (int clue = 0; clue < CG_HOST; clue++)
-        p->starts[clue + 1] = p->starts[clue] + (scoring->weights[clue] != 0 ? lengths[clue] : 0);
-    for (int64_t k = 0; k < m->components; k++)
-        p->flatness[k] = expf(-m->log_heights[k] / power_of(2 * variates));
+        p->starts[clue + 1] =
+            p->starts[clue] +
+            (s->weights[clue] != 0 ? cg_divide_up(lengths[clue], CG_PANEL) * CG_PANEL : 0);
+    memcpy(p->lengths, lengths, sizeof lengths);
+}
+
+/* A component's density is (flatness * (freedom + square))^-power. */
+void cg_profiler_use_fold(cg_profiler *p, int fold)
+{
+    lay_out(p, fold);
+    const cg_fold_model *m = model_of(p);
+    const float *heights[] = {m->sides[0].log_heights, m->sides[1].log_heights, m->log_heights};
+    for (int kind = 0; kind <= JOINT; kind++) {
+        const float power = power_of((kind == JOINT ? 2 : 1) * p->scoring->scorer->variates);
+        for (int64_t k = 0; k < p->lanes; k++)
+            p->flatness[kind][k] = k < m->components
+                                       ? expf(-heights[kind][k] / power) / CG_DEGREES_OF_FREEDOM
+                                       : INFINITY;
+    }
+}
+
+corregen_status cg_profiler_open(cg_profiler *p, const cg_scoring *scoring, int64_t most_rows,
+                                 cg_arena *arena, int64_t *width)
+{
+    *p = (cg_profiler){.scoring = scoring};
+    const int64_t variates = scoring->scorer->variates;
+    int64_t prototypes = 0;
+    *width = 1;
+    for (int fold = 0; fold < CG_FOLDS; fold++) {
+        lay_out(p, fold);
+        *width = cg_max(*width, cg_profile_width(p));
+        prototypes = cg_max(prototypes, length_of(p, CG_PROTOTYPES));
+    }
     int64_t widest = 0;
     for (int i = 0; i < 2 * CG_PARTS; i++)
         widest = cg_max(widest, cg_part_width(scoring->sides[i % 2].reading, i / 2));
@@ -43,8 +77,7 @@ corregen_status cg_profiler_open(cg_profiler *p, const cg_scoring *scoring, int 
     p->inputs = CG_NEW_TABLE(arena, float, rows, widest);
     p->others = CG_NEW_TABLE(arena, float, rows, widest);
     p->variates = CG_NEW_TABLE(arena, float, rows, variates);
-    p->products = CG_NEW_TABLE(arena, float, rows,
-                               cg_max(m->components * 2 * variates, length_of(p, CG_PROTOTYPES)));
+    p->products = CG_NEW_TABLE(arena, float, rows, prototypes);
     return cg_arena_status(arena);
 }
 
@@ -82,24 +115,15 @@ static void describe_densities(void *context, int64_t begin, int64_t end, int pa
 {
     (void)part;
     const block *b = context;
-    const cg_fold_model *m = model_of(b->profiler);
-    const cg_fold_side *side = &m->sides[b->side];
-    const int64_t variates = b->profiler->scoring->scorer->variates;
-    const int64_t width = m->components * 2 * variates;
+    const cg_profiler *p = b->profiler;
+    const cg_whitening w = cg_whitening_of(model_of(p), p->scoring->scorer->variates, b->side);
+    b->kernels->whiten_rows(&w, p->variates + begin * w.variates, end - begin,
+                            place_of(b, begin, CG_DENSITY), cg_profile_width(p));
     for (int64_t i = begin; i < end; i++) {
-        float *whitened = b->profiler->products + i * width;
         float *out = place_of(b, i, CG_DENSITY);
-        float *squares = out + m->components * variates;
-        float best = -INFINITY;
-        b->kernels->combine(whitened, 1, whitened, -1, side->shifts, width);
-        for (int64_t k = 0; k < m->components; k++, whitened += 2 * variates) {
-            cg_copy(out + k * variates, whitened + variates, variates);
-            squares[k] = b->kernels->dot(whitened, whitened, variates);
-            const float own = side->log_heights[k] -
-                              power_of(variates) * logf(1 + squares[k] / CG_DEGREES_OF_FREEDOM);
-            best = own > best ? own : best;
-        }
-        squares[m->components] = best;
+        const float least = b->kernels->least_distance(out, out, 0, w.lanes, CG_DEGREES_OF_FREEDOM,
+                                                       p->flatness[b->side]);
+        out[length_of(p, CG_DENSITY) - 1] = -power_of(w.variates) * logf(least);
     }
 }
 
@@ -131,12 +155,9 @@ static corregen_status describe_block(block *b)
     const int64_t variates = scorer->variates;
     CG_TRY(read_part(b, scorer->inputs[b->side]));
     cg_map_to_variates(device, scorer, p->fold, b->side, &b->inputs, p->variates);
-    if (length_of(p, CG_DENSITY) > 0) {
-        const int64_t width = model_of(p)->components * 2 * variates;
-        cg_row_products(device, b->count, width, variates, p->variates, side->whiteners,
-                        p->products);
-        cg_parallel_ranges(device->threads, b->count, width, describe_densities, b);
-    }
+    if (length_of(p, CG_DENSITY) > 0)
+        cg_parallel_ranges(device->threads, b->count, length_of(p, CG_DENSITY), describe_densities,
+                           b);
     for (int64_t i = 0; length_of(p, CG_AGREEMENT) > 0 && i < b->count; i++) {
         float *row = p->variates + i * variates;
         b->kernels->multiply(row, scorer->correlations, 1, variates);
@@ -174,21 +195,13 @@ corregen_status cg_write_profiles(const cg_profiler *p, int side, const int32_t 
     return CORREGEN_OK;
 }
 
-/* A component's density is (flatness * (1 + square / freedom))^-power. */
 static float log_density_ratio(const cg_profiler *p, const float *a, const float *b)
 {
     const cg_kernels *kernels = p->scoring->device->kernels;
     const int64_t variates = p->scoring->scorer->variates;
-    const int64_t components = model_of(p)->components;
     const int64_t last = length_of(p, CG_DENSITY) - 1;
-    float least = INFINITY;
-    for (int64_t k = 0; k < components; k++) {
-        const float square =
-            a[components * variates + k] +
-            kernels->squared_distance(a + k * variates, b + k * variates, variates);
-        const float own = p->flatness[k] * (1 + square / CG_DEGREES_OF_FREEDOM);
-        least = own < least ? own : least;
-    }
+    const float least = kernels->least_distance(a, b, variates, p->lanes, CG_DEGREES_OF_FREEDOM,
+                                                p->flatness[JOINT]);
     const float ratio = -power_of(2 * variates) * logf(least) - a[last] - b[last];
     return isfinite(ratio) ? ratio : 0;
 }
@@ -198,6 +211,9 @@ void cg_compare_profiles(const cg_profiler *p, const float *a, const float *b, f
     const cg_kernels *kernels = p->scoring->device->kernels;
     clues[CG_DENSITY] = length_of(p, CG_DENSITY) > 0 ? log_density_ratio(p, a, b) : 0;
     for (int clue = CG_AGREEMENT; clue < CG_HOST; clue++)
-        clues[clue] = kernels->dot(a + p->starts[clue], b + p->starts[clue], length_of(p, clue));
+        clues[clue] =
+            length_of(p, clue) == 0
+                ? 0
+                : kernels->dot(a + p->starts[clue], b + p->starts[clue], length_of(p, clue));
     clues[CG_PROTOTYPES] = sqrtf(clues[CG_PROTOTYPES]);
 }

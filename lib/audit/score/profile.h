@@ -4,21 +4,26 @@
 
 #include "audit/score/scorer.h"
 
-#define CG_PROFILED_ROWS 256 /* at once */
+#define CG_PROFILED_ROWS 128 /* at once */
 
 typedef struct cg_profiler {
     const cg_scoring *scoring;
     int fold;
+    int64_t lanes;
+    int64_t lengths[CG_HOST];
     int64_t starts[CG_HOST + 1]; /* of what each clue needs in a profile; the last is its width */
-    float flatness[CG_MAX_MIXED];
-    float *inputs; /* the rest is room */
+    float flatness[3][CG_MAX_MIXED]; /* of each component: on either side alone, and of both */
+    float *inputs;                   /* the rest is room */
     float *others;
     float *variates;
     float *products;
 } cg_profiler;
 
-corregen_status cg_profiler_open(cg_profiler *profiler, const cg_scoring *scoring, int fold,
-                                 int64_t most_rows, cg_arena *arena);
+/* Makes room for any fold, and gives the width of the widest profile. */
+corregen_status cg_profiler_open(cg_profiler *profiler, const cg_scoring *scoring,
+                                 int64_t most_rows, cg_arena *arena, int64_t *width);
+
+void cg_profiler_use_fold(cg_profiler *profiler, int fold);
 
 static inline int64_t cg_profile_width(const cg_profiler *profiler)
 {

@@ -58,8 +58,8 @@ static void fold_fields(cg_archive *archive, const cg_scorer *scorer, cg_fold_mo
         CG_ARCHIVE_TABLE(archive, s->map, variates,
                          cg_part_width(sides[side], scorer->inputs[side]));
         CG_ARCHIVE_TABLE(archive, s->origin, 1, variates);
-        CG_ARCHIVE_TABLE(archive, s->whiteners, m->components * 2 * variates, variates);
-        CG_ARCHIVE_TABLE(archive, s->shifts, m->components, 2 * variates);
+        CG_ARCHIVE_TABLE(archive, s->whiteners, 2 * variates * (variates + 1),
+                         cg_whitening_of(m, variates, side).lanes);
         CG_ARCHIVE_TABLE(archive, s->log_heights, 1, m->components);
         CG_ARCHIVE_TABLE(archive, s->prototypes, m->prototypes,
                          cg_part_width(sides[side], CG_SKETCH));

@@ -29,8 +29,7 @@ typedef enum cg_clue {
 typedef struct cg_fold_side {
     float *map;         /* variates x the input's width */
     float *origin;      /* the variates of the mean row */
-    float *whiteners;   /* for each component u, then v: 2 variates x variates */
-    float *shifts;      /* components x 2 variates */
+    float *whiteners;   /* the weights of a cg_whitening */
     float *log_heights; /* of the components' marginals */
     float *prototypes;  /* of unit length */
 } cg_fold_side;
@@ -48,6 +47,13 @@ typedef struct cg_scorer {
     float *correlations; /* of the variates, on held-out pairs */
     cg_fold_model folds[CG_FOLDS];
 } cg_scorer;
+
+/* Of a side of a fold's mixture. */
+static inline cg_whitening cg_whitening_of(const cg_fold_model *model, int64_t variates, int side)
+{
+    return (cg_whitening){variates, (model->components + 7) / 8 * 8, side == 1,
+                          model->sides[side].whiteners};
+}
 
 /* A pair's fold follows from its sketches, so that a stored scorer finds it again. */
 uint8_t cg_fold_of(const cg_points sketches[2], int64_t row);
@@ -76,6 +82,7 @@ typedef struct cg_edges {
     const uint8_t *folds;
     const int32_t *columns; /* count x width; -1 for no edge */
     const int32_t *blended; /* NULL, or for each row another that it is averaged with */
+    bool are_local;         /* only rows that follow each other share columns */
 } cg_edges;
 
 /* edges.c. Each edge gets the weighted sum of its clues, or all CG_CLUES of them. */

@@ -141,6 +141,49 @@ static float exponentiate(float *out, const float *x, float shift, float factor,
     return lane_sum(total);
 }
 
+static int64_t center_row(const cg_centering *centering, const float *x, int64_t count, float *out)
+{
+    const cg_centering c = *centering;
+    flags entries = {0};
+    floats probe = {0};
+    EACH_VECTOR(0, count, {
+        entries -= load(x + at, width) != 0;
+        probe += load(x + at, width) * 0;
+    });
+    if (lane_bits(probe != 0))
+        return -1;
+#pragma omp simd
+    for (int64_t j = 0; j < count; j++) {
+        const float rounded = (float)((x[j] - c.mean[j]) * c.scale[j] * c.gain);
+        const float below = rounded < c.cap ? rounded : c.cap;
+        out[j] = below > -c.cap ? below : -c.cap;
+    }
+    return (int64_t)lane_sum(__builtin_convertvector(entries, floats));
+}
+
+INLINE void mix_strip(const cg_picked_rows *rows, const float *weights, int64_t at, int64_t vectors,
+                      int64_t width, float *out)
+{
+    floats sums[CHAINS] = {{0}};
+    for (int64_t i = 0; i < rows->count; i++) {
+        const float *x = rows->values + rows->picks[i] * rows->columns + at;
+        UNROLLED
+        for (int64_t c = 0; c < vectors; c++)
+            sums[c] = multiply_add(splat(weights[i]), load(x + c * LANES, width), sums[c]);
+    }
+    UNROLLED
+    for (int64_t c = 0; c < vectors; c++)
+        store(out + at + c * LANES, width, sums[c]);
+}
+
+static void mix_rows(const cg_picked_rows *rows, const float *weights, float *out)
+{
+    int64_t done = 0;
+    for (; done + CHAINS * LANES <= rows->columns; done += CHAINS * LANES)
+        mix_strip(rows, weights, done, CHAINS, LANES, out);
+    EACH_VECTOR(done, rows->columns, { mix_strip(rows, weights, at, 1, width, out); });
+}
+
 static void accumulate(double *sums, const float *x, double factor, int64_t count)
 {
 #pragma omp simd

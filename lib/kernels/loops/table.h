@@ -3,6 +3,7 @@
 #define CG_KERNELS_LOOPS_TABLE_H
 
 #include "kernels/loops/arrays.h"
+#include "kernels/loops/densities.h"
 #include "kernels/loops/distances.h"
 #include "kernels/loops/layers.h"
 #include "kernels/loops/products.h"
@@ -22,7 +23,9 @@
         .sinkhorn_sweep = sinkhorn_sweep, .sinkhorn_divide = sinkhorn_divide,                      \
         .panel_distances = panel_distances, .loosen_bounds = loosen_bounds,                        \
         .mixture_shares = mixture_shares, .weighted_moments = weighted_moments,                    \
-        .sparse_project = sparse_project, .sparse_scatter = sparse_scatter                         \
+        .center_row = center_row, .mix_rows = mix_rows, .whiten_rows = whiten_rows,                \
+        .least_distance = least_distance, .sparse_project = sparse_project,                        \
+        .sparse_scatter = sparse_scatter                                                           \
     }
 
 #endif

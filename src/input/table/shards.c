@@ -86,6 +86,12 @@ static bool read_bytes(shard_set *self, const shard *part, int64_t element, int6
                                        got < 0 ? g_strerror(errno) : "the file has become shorter");
 }
 
+static bool holds_plain_floats(const shard_set *self, const shard *part)
+{
+    return self->type == CORREGEN_FLOAT32 && part->type.kind == 'f' &&
+           part->type.size == sizeof(float) && !part->type.swapped && !part->column_major;
+}
+
 const void *shards_read_elements(shard_set *self, int64_t first, int64_t count, GError **error)
 {
     const shard *part = shard_of_row(self, first);
@@ -117,6 +123,12 @@ bool shards_read(shard_set *self, const int64_t *rows, int64_t count, void *valu
                                  1 + MOST_READ_BYTES / (self->columns * (int64_t)part->type.size));
         for (length = 1; length < most && (!rows || rows[i + length] == first + length);)
             length++;
+        if (holds_plain_floats(self, part)) {
+            if (!read_bytes(self, part, (first - part->first_row) * self->columns,
+                            length * self->columns, (float *)values + i * self->columns, error))
+                return false;
+            continue;
+        }
         const void *elements = shards_read_elements(self, first, length, error);
         if (!elements)
             return false;

@@ -34,6 +34,7 @@ AUDIT_KEYS = (
     "empty_rows",
     "placeholders",
     "shared_space",
+    "search",
     "reference_rows",
 )
 

@@ -8,9 +8,18 @@ static bool is_npy(const input_file *file)
     return file_starts_with(file, NPY_SIGNATURE);
 }
 
+/* So many rows are read as quickly from the file, and then take no memory. */
+static bool is_corpus(const input_file *file)
+{
+    npy_array array;
+    return npy_parse_header(&file->bytes, &array, NULL) && array.rank == 2 && !array.column_major &&
+           array.sizes[0] >= 1 << 19 && array.sizes[1] >= 32;
+}
+
 static bool read_npy(reader *input, input_file *file, GError **error)
 {
-    if (input->options->for_repair && file->plain_size > 0 && !input->options->transpose) {
+    if (file->plain_size > 0 && !input->options->transpose &&
+        (input->options->for_repair || is_corpus(file))) {
         g_autoptr(shard_set) set = shards_new();
         return add_npy_shard(set, file, error) &&
                add_sharded_view(input, g_steal_pointer(&set), NULL, ".npy", error);
