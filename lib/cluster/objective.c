@@ -5,11 +5,13 @@
 
 #include <math.h>
 
-#define FULL_RIVAL   0.25
-#define LEAST_SPREAD 0.2
-#define SPREAD_POWER 0.3
+#define FULL_RIVAL     0.25
+#define COHESION_POWER 1.25
+#define SPREAD_POWER   0.45
+#define ISLAND_SPREAD  0.2
+#define ISLAND_POWER   8
 
-static double cohesion_of(const cg_graph *graph, const int32_t *cluster)
+static double share_leaving(const cg_graph *graph, const int32_t *cluster)
 {
     double inside = 0;
     double all = 0;
@@ -19,7 +21,7 @@ static double cohesion_of(const cg_graph *graph, const int32_t *cluster)
                 all += graph->weights[e];
                 inside += cluster[graph->ends[e]] == cluster[i] ? graph->weights[e] : 0;
             }
-    return all > 0 ? inside / all : 1;
+    return all > 0 ? 1 - inside / all : 0;
 }
 
 static double spread_of(const int32_t *cluster, int64_t rows)
@@ -41,7 +43,10 @@ corregen_status cg_value_cut(const cg_device *device, const cg_diffusion *diffus
                          &smoothed));
     CG_TRY(cg_silhouette(device, &diffusion->points, cluster, clusters, FULL_RIVAL, memory,
                          &unsmoothed));
-    *value = (smoothed + 2 * unsmoothed) / 3 * cohesion_of(&diffusion->linking.graph, cluster) *
-             pow(fmax(spread_of(cluster, diffusion->points.rows), LEAST_SPREAD), SPREAD_POWER);
+    const double spread = spread_of(cluster, diffusion->points.rows);
+    const double leaving = share_leaving(&diffusion->linking.graph, cluster);
+    const double cohesion = spread > leaving ? 1 - leaving / spread : 0;
+    *value = (smoothed + 2 * unsmoothed) / 3 * pow(cohesion, COHESION_POWER) *
+             pow(fmax(spread, ISLAND_SPREAD * pow(cohesion, ISLAND_POWER)), SPREAD_POWER);
     return CORREGEN_OK;
 }

@@ -1,13 +1,13 @@
 /* The one objective by which cuts are compared, within a count and across counts:
  *
- *     value = separation * cohesion * spread ^ 0.3.
+ *     value = separation * cohesion ^ 1.25 * spread ^ 0.45.
  *
  * Separation is the mean silhouette. Two thirds of it are measured before the smoothing, which
- * flatters any cut, and a rare cluster counts as a rival only by its size. Cohesion is the share of
- * the graph's edges that stay inside a cluster, and keeps ever smaller clumps from winning. Spread
- * is the chance that two rows are in different clusters, and keeps a few cliques that are chipped
- * off the rest from winning. It counts as at least 0.2, so that a rare class which stands far apart
- * still wins against halving the rest. */
+ * flatters any cut, and a rare cluster counts as a rival only by its size. Spread is the chance
+ * that two rows are in different clusters, and keeps a few cliques that are chipped off the rest
+ * from winning. Cohesion is 1 if no edge of the graph leaves its cluster, and 0 if as many do as by
+ * chance; it keeps ever smaller clumps from winning. Where it is near 1, the spread counts as at
+ * least 0.2, so that a rare class that is an island wins against halving the rest. */
 #ifndef CG_CLUSTER_OBJECTIVE_H
 #define CG_CLUSTER_OBJECTIVE_H
 

@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum {
-    REPEATS = 3,
+    REPEATS = 4,
     ROWS_OF_A_REPEAT = 1024, /* about; more where there are many clusters */
     ROWS_OF_A_CLUSTER = 24   /* at least, so that a rare one is not drawn away */
 };

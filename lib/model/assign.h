@@ -42,4 +42,8 @@ void cg_center_fields(cg_archive *archive, corregen_model *model);
 /* cut.c */
 cg_fields cg_tree_fields;
 
+/* Sets the model's cluster count and the candidates' scores. */
+corregen_status cg_count_graph_clusters(corregen_model *model, const cg_device *device,
+                                        const cg_diffusion *diffusion, cg_arena *scratch);
+
 #endif

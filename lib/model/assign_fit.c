@@ -18,8 +18,6 @@ enum {
 
 /* What differs between the two choices of the stage. */
 typedef struct cutting {
-    corregen_status (*score_counts)(corregen_model *model, const cg_device *device,
-                                    const cg_fitting *fitting, cg_arena *scratch);
     corregen_status (*cut)(const corregen_model *model, const cg_device *device,
                            const cg_fitting *fitting, cg_clustering *result);
     cg_repeat *repeat; /* from the fused rows on */
@@ -52,6 +50,14 @@ static cg_points embedding_of(const corregen_model *model, const cg_fitting *fit
 static int64_t largest_count(const corregen_model *model, int64_t limit)
 {
     return cg_max(2, cg_min(limit, model->references / LEAST_ROWS_OF_A_CANDIDATE));
+}
+
+static int64_t best_count(const cg_centers *a)
+{
+    int64_t best = 0;
+    for (int64_t i = 1; i < a->candidate_count; i++)
+        best = a->candidate_scores[i] > a->candidate_scores[best] ? i : best;
+    return a->candidates[best];
 }
 
 /* ---- The paper's: k-means ---- */
@@ -92,16 +98,17 @@ static corregen_status repeat_kmeans(const void *model, const cg_device *device,
 
 /* ---- The graph's: the best of several cuts ---- */
 
-static corregen_status score_graph_counts(corregen_model *model, const cg_device *device,
-                                          const cg_fitting *fitting, cg_arena *scratch)
+corregen_status cg_count_graph_clusters(corregen_model *model, const cg_device *device,
+                                        const cg_diffusion *diffusion, cg_arena *scratch)
 {
     cg_centers *a = &model->assignment;
     const cg_kmeans_task task =
-        kmeans_of(model, &fitting->diffusion.embedding, largest_count(model, CG_MAX_CANDIDATES));
-    CG_TRY(cg_score_counts(device, &fitting->diffusion, &task, scratch, a->candidate_scores,
+        kmeans_of(model, &diffusion->embedding, largest_count(model, CG_MAX_CANDIDATES));
+    CG_TRY(cg_score_counts(device, diffusion, &task, scratch, a->candidate_scores,
                            &a->candidate_count));
     for (int32_t i = 0; i < a->candidate_count; i++)
         a->candidates[i] = i + 2;
+    a->clusters = best_count(a);
     return CORREGEN_OK;
 }
 
@@ -130,14 +137,6 @@ static corregen_status repeat_graph(const void *context, const cg_device *device
 
 /* ---- Both ---- */
 
-static int64_t best_count(const cg_centers *a)
-{
-    int64_t best = 0;
-    for (int64_t i = 1; i < a->candidate_count; i++)
-        best = a->candidate_scores[i] > a->candidate_scores[best] ? i : best;
-    return a->candidates[best];
-}
-
 /* A little above what cuts of noise reach, which is more for fewer clusters. Where the rows fall
  * into islands, the data has a clear count of its own, and any other must do better than that. */
 static double least_stability(const cg_linking *linking, const int32_t *cluster, int64_t clusters,
@@ -160,12 +159,6 @@ static corregen_status fit(const cutting *how, corregen_model *model, cg_fitting
                            cg_arena *scratch)
 {
     cg_centers *a = &model->assignment;
-    a->clusters = cg_model_values(model)->clusters;
-    if (a->clusters == 0) {
-        const cg_device counting = cg_device_in_stage(&fitting->device, "count clusters");
-        CG_TRY(how->score_counts(model, &counting, fitting, scratch));
-        a->clusters = best_count(a);
-    }
     a->centers = CG_NEW_TABLE(&model->arena, float, a->clusters, model->embedding.columns);
     a->stability = CG_NEW(&model->arena, double, a->clusters);
     CG_TRY(cg_arena_status(&model->arena));
@@ -196,13 +189,19 @@ static corregen_status fit(const cutting *how, corregen_model *model, cg_fitting
 
 corregen_status cg_fit_kmeans(corregen_model *model, cg_fitting *fitting, cg_arena *scratch)
 {
-    return fit(&(cutting){score_kmeans_counts, cut_by_kmeans, repeat_kmeans}, model, fitting,
-               scratch);
+    cg_centers *a = &model->assignment;
+    a->clusters = cg_model_values(model)->clusters;
+    if (a->clusters == 0) {
+        const cg_device counting = cg_device_in_stage(&fitting->device, "count clusters");
+        CG_TRY(score_kmeans_counts(model, &counting, fitting, scratch));
+        a->clusters = best_count(a);
+    }
+    return fit(&(cutting){cut_by_kmeans, repeat_kmeans}, model, fitting, scratch);
 }
 
 corregen_status cg_fit_best_cut(corregen_model *model, cg_fitting *fitting, cg_arena *scratch)
 {
-    CG_TRY(fit(&(cutting){score_graph_counts, cut_graph, repeat_graph}, model, fitting, scratch));
+    CG_TRY(fit(&(cutting){cut_graph, repeat_graph}, model, fitting, scratch));
     fitting->device = cg_device_in_stage(&fitting->device, "prototypes");
     return cg_keep_prototypes(model, fitting, scratch);
 }

@@ -22,15 +22,32 @@ cg_diffusion_task cg_diffusion_of(const corregen_model *model, const cg_points *
                                .seed = (uint64_t)settings->seed};
 }
 
+/* The graph and the axes depend on the count. So a first embedding, for a guess, only chooses it.
+ */
+static corregen_status count_clusters(corregen_model *model, const cg_device *device,
+                                      const cg_diffusion_task *task, cg_arena *scratch)
+{
+    const cg_device embedding = cg_device_in_part(device, 0, 3);
+    const cg_device counting = cg_device_in_part(device, 1, 3);
+    cg_diffusion guessed;
+    CG_TRY(cg_diffuse(&embedding, task, scratch, &guessed));
+    return cg_count_graph_clusters(model, &counting, &guessed, scratch);
+}
+
 static corregen_status fit(corregen_model *model, cg_fitting *fitting, cg_arena *scratch)
 {
-    (void)scratch;
     cg_embedding *embedding = &model->embedding;
     const cg_diffusion *diffusion = &fitting->diffusion;
     const cg_points fused = {fitting->reference.fused, model->references, model->fusion.columns};
     cg_diffusion_task task = cg_diffusion_of(model, &fused, cg_model_values(model)->clusters);
     task.parted.measured = model->presence;
-    CG_TRY(cg_diffuse(&fitting->device, &task, fitting->arena, &fitting->diffusion));
+    model->assignment.clusters = task.clusters;
+    const cg_device device =
+        task.clusters > 0 ? fitting->device : cg_device_in_part(&fitting->device, 2, 3);
+    if (task.clusters == 0)
+        CG_TRY(cg_arena_release(scratch, count_clusters(model, &fitting->device, &task, scratch)));
+    task.clusters = model->assignment.clusters;
+    CG_TRY(cg_diffuse(&device, &task, fitting->arena, &fitting->diffusion));
     fitting->reference.embedding = diffusion->embedding.values;
 
     embedding->columns = diffusion->embedding.columns;
