@@ -49,6 +49,19 @@ START_TEST(slips_are_found_where_single_rows_say_little)
 }
 END_TEST
 
+/* At some length, the order alone leaves it open whether there is a run. */
+START_TEST(a_short_slip_of_telling_rows_is_put_right)
+{
+    samples *set = cohort_samples(telling, 1);
+    int64_t *origin = row_range(0, set->rows);
+    slip(origin, 200, 199 + _i, 1);
+    reorder_rows(set, 1, origin);
+    const corregen_results results = audited(set);
+    expect_slip(&results, 200, 199 + _i, 1, 0);
+    ck_assert_double_eq(safely_mended(&results, set, origin), 1);
+}
+END_TEST
+
 START_TEST(a_whole_file_that_has_slipped_is_put_right)
 {
     const int64_t offset = (const int64_t[]){1, -1, 7, 611}[_i];
@@ -192,6 +205,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("audit_errors");
     TCase *order = add_case(suite, "order");
     tcase_add_test(order, slips_are_found_where_single_rows_say_little);
+    tcase_add_loop_test(order, a_short_slip_of_telling_rows_is_put_right, 5, 11);
     tcase_add_loop_test(order, a_whole_file_that_has_slipped_is_put_right, 0, 4);
     tcase_add_loop_test(order, clean_files_lose_no_pair, 0, 3);
     tcase_add_loop_test(order, a_file_in_another_order_is_never_called_clean, 0, 2);

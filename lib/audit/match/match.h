@@ -46,7 +46,7 @@ typedef struct cg_pair {
     uint8_t regions[2]; /* of the given pair's rows */
 
     int32_t listed; /* the column that the order gives it, or -1 */
-    float in_order; /* the probability of that offset */
+    float in_order; /* the probability that the order, or chance, has put the partner there */
     float score;    /* of the listed pair */
 
     float given;            /* the probability that the given pair is right */

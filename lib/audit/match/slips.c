@@ -201,6 +201,20 @@ static corregen_status solve_window(window *w, const cg_hints *hints, cg_arena *
     return CORREGEN_OK;
 }
 
+/* A run of a few rows is never sure, however well they fit. But were there no run, the column at
+ * that offset could still be the row's partner, as any other could. */
+static float chance_as_lone_move(const cg_match *m, float own_score, float score)
+{
+    const cg_calibration *c = m->calibration;
+    const double best = fmaxf(own_score, score);
+    const double stays =
+        isnan(own_score)
+            ? 0
+            : cg_odds_of_right(&c->shares, cg_confirmation_of(c, &c->shares, own_score, best));
+    const double moves = exp(cg_log_ratio(c, score, best)) / (double)m->data->rows;
+    return (float)(moves / (moves + stays + 1));
+}
+
 static bool write_listing(const window *w, int64_t row)
 {
     const int64_t i = row - w->first;
@@ -210,6 +224,9 @@ static bool write_listing(const window *w, int64_t row)
     const int32_t before = pair->listed;
     pair->listed = isnan(score) ? -1 : (int32_t)(row + w->offsets[k]);
     pair->in_order = w->posterior[i * MOST_OFFSETS + k];
+    if (cg_is_slipped(pair, row))
+        pair->in_order += (1 - pair->in_order) *
+                          chance_as_lone_move(w->match, w->scores[i * MOST_OFFSETS], score);
     pair->score = score;
     return pair->listed != before;
 }

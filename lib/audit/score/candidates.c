@@ -208,17 +208,20 @@ static corregen_status find(proposing *p, cg_arena *scratch)
 static corregen_status find_in_tables(const cg_scoring *scoring, const cg_candidates *c,
                                       cg_arena *scratch)
 {
-    const cg_features *columns = &scoring->sides[1];
+    cg_features columns = scoring->sides[1];
+    cg_reading needed = *columns.reading;
+    if (scoring->scorer->inputs[1] != CG_COLUMNS && scoring->weights[CG_SHARED] == 0)
+        needed.parts[CG_COLUMNS] = (cg_transform){0};
+    columns.reading = &needed;
     const int64_t count = c->lists[1].count;
-    const int64_t width =
-        cg_part_width(columns->reading, CG_SKETCH) + cg_part_width(columns->reading, CG_COLUMNS);
-    if (columns->tables[CG_SKETCH] || count * width > MOST_TABLED_CELLS)
+    const int64_t width = cg_part_width(&needed, CG_SKETCH) + cg_part_width(&needed, CG_COLUMNS);
+    if (columns.tables[CG_SKETCH] || count * width > MOST_TABLED_CELLS)
         return find(&(proposing){scoring, c, .lists = c->lists}, scratch);
     cg_features sides[2] = {scoring->sides[0]};
     cg_scoring tabled = *scoring;
     tabled.sides = sides;
     const cg_row_list lists[2] = {c->lists[0], {CG_NEW(scratch, int32_t, count), count}};
-    CG_TRY(cg_features_pick(columns, c->lists[1].rows, count, scratch, &sides[1]));
+    CG_TRY(cg_features_pick(&columns, c->lists[1].rows, count, scratch, &sides[1]));
     for (int32_t i = 0; i < count; i++)
         lists[1].rows[i] = i;
     return find(&(proposing){&tabled, c, .lists = lists}, scratch);

@@ -41,6 +41,11 @@ bool name_suggests_ids(const char *name)
     return corregen_find_id_column((const char *[]){"", name}, 2, false) == 1;
 }
 
+bool name_means_remarks(const char *name)
+{
+    return name_is_among(name, "note notes remark remarks comment comments description");
+}
+
 bool name_means_row_numbers(const char *name)
 {
     return !*name || g_str_has_prefix(name, "Unnamed: 0") ||

@@ -17,6 +17,8 @@ bool name_suggests_batches(const char *name);
 bool name_means_ids(const char *name);
 bool name_suggests_ids(const char *name);
 
+bool name_means_remarks(const char *name);
+
 /* What pandas and R call the row numbers that they add. */
 bool name_means_row_numbers(const char *name);
 

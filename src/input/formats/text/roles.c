@@ -276,13 +276,15 @@ static void give_vectors_their_views(sheet *self)
                 place);
 }
 
-/* Numbers that were saved with a unit's sign, or cut short, are refused later. */
+/* Numbers that were saved with a unit's sign, or cut short, are refused later. Only its name tells
+ * an empty column of remarks from a feature that was not measured. */
 static bool holds_no_number(const sheet *self, int64_t index)
 {
     const column *seen = &self->columns[index];
-    if (seen->kinds[CELL_WHOLE] + seen->kinds[CELL_REAL] > 0 || seen->vector_length > 0 ||
-        !sheet_holds_text(self, index))
+    if (seen->kinds[CELL_WHOLE] + seen->kinds[CELL_REAL] > 0 || seen->vector_length > 0)
         return false;
+    if (!sheet_holds_text(self, index))
+        return self->has_header && name_means_remarks(sheet_name(self, index));
     int64_t row = 0;
     while (row + 1 < self->cells.rows &&
            cell_kind_of(grid_cell(&self->cells, row, index)) == CELL_MISSING)
