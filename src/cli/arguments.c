@@ -45,7 +45,7 @@ static void add_options(GOptionContext *context, arguments *args, unsigned famil
          {"drop", 0, 0, SWITCH, &args->drop, "Leave out the samples that have no partner", NULL}},
         {OPTIONS_REPAIR,
          {"samples-follow", 0, 0, VALUE, &args->samples_follow,
-          "Move the rows of --samples with those of this view", "VIEW"}},
+          "Move the rows of --samples with this view, or only some columns: 1:caption", "VIEW"}},
         {OPTIONS_REPAIR,
          {"quiet", 'q', 0, SWITCH, &args->quiet, "Print only errors and warnings", NULL}},
         {OPTIONS_RECLUSTER,

@@ -54,14 +54,20 @@ static bool make_plan(repairing *run, GError **error)
     g_autofree char *pairs = g_build_filename(args->files[0], PAIRS_FILE, NULL);
     run->plan.samples = run->piles[0];
     run->plan.partners = run->piles[1] ? run->piles[1] : run->piles[0];
-    gint64 followed = -1;
+    g_auto(GStrv) parts = g_strsplit(args->samples_follow ? args->samples_follow : "", ":", 2);
+    g_auto(GStrv) columns = parts[0] && parts[1] ? g_strsplit(parts[1], ",", -1) : NULL;
+    gint64 view = -1;
     const gint64 last = run->piles[0]->view_count - 1;
     if (args->samples_follow &&
-        !g_ascii_string_to_signed(args->samples_follow, 10, 0, last, &followed, NULL))
-        return FAIL_USAGE(error, "--samples-follow takes a view from 0 to %" PRId64 ", not '%s'",
+        (!parts[0] || !g_ascii_string_to_signed(parts[0], 10, 0, last, &view, NULL) ||
+         (columns && !*columns)))
+        return FAIL_USAGE(error,
+                          "--samples-follow takes a view from 0 to %" PRId64
+                          " and perhaps columns, as in 1:caption, not '%s'",
                           last, args->samples_follow);
     return repair_plan_make(&run->plan, pairs, args->decisions, error) &&
-           repair_outputs_init(&run->outputs, &run->plan, args->drop, (int32_t)followed, error);
+           repair_outputs_init(&run->outputs, &run->plan, args->drop,
+                               (following){(int32_t)view, columns}, error);
 }
 
 /* Only what an earlier repair wrote there may be replaced, and never an input. */

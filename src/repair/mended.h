@@ -17,6 +17,7 @@ typedef struct mended {
     const dataset *samples; /* for their ids */
     const table *input;
     GArray *rows;     /* of mended_row */
+    bool *moving;     /* NULL for all, or which columns of a table of text move */
     GPtrArray *names; /* of its files in the folder */
     int64_t moved;
     int64_t emptied; /* samples that lose their row and get none */

@@ -34,7 +34,7 @@ static int by_own_row(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static mended arrange(const arranger *a, const table *input, int32_t view)
+static mended arrange(const arranger *a, const table *input, int32_t view, bool keeps_gaps)
 {
     const repair_plan *plan = a->plan;
     const bool is_second_pile = plan->partners != plan->samples && view == 1;
@@ -47,12 +47,28 @@ static mended arrange(const arranger *a, const table *input, int32_t view)
             continue;
         file.moved += row.source >= 0 && row.source != row.own;
         file.emptied += row.source < 0 && (row.own >= 0 || is_second_pile);
-        if (row.source >= 0 || (a->by_place && (row.own >= 0 || is_second_pile)))
+        if (row.source >= 0 || (keeps_gaps && (row.own >= 0 || is_second_pile)))
             g_array_append_val(file.rows, row);
     }
     if (input->ids)
         g_array_sort(file.rows, by_own_row);
     return file;
+}
+
+static bool mark_moving(mended *file, char *const *names, GError **error)
+{
+    const table *about = file->input;
+    if (!about->layout.text)
+        return FAIL(error, "%s is no table of text, so its columns cannot move apart", about->name);
+    file->moving = g_new0(bool, about->layout.width);
+    for (; *names; names++) {
+        const note *found = table_find_note(about, *names);
+        if (!found)
+            return FAIL_USAGE(error, "--samples-follow: %s has no column '%s'", about->name,
+                              *names);
+        file->moving[found->column] = true;
+    }
+    return true;
 }
 
 static char *base_name(const char *path)
@@ -103,7 +119,7 @@ static int64_t keep_samples(const arranger *a, bool drops)
 }
 
 bool repair_outputs_init(repair_outputs *self, const repair_plan *plan, bool drops,
-                         int32_t followed, GError **error)
+                         following followed, GError **error)
 {
     g_autofree bool *kept = g_new(bool, plan->samples->rows);
     const table *about = plan->samples->samples;
@@ -114,9 +130,13 @@ bool repair_outputs_init(repair_outputs *self, const repair_plan *plan, bool dro
     if (self->dropped == plan->samples->rows)
         return FAIL(error, "no sample has a partner in every view, so --drop would leave nothing");
     for (int32_t view = 0; view < plan->views; view++)
-        self->files[self->count++] = arrange(&a, table_of(plan, view), view);
+        self->files[self->count++] = arrange(&a, table_of(plan, view), view, a.by_place);
     if (about)
-        self->files[self->count++] = arrange(&a, about, followed);
+        self->files[self->count++] =
+            arrange(&a, about, followed.view, a.by_place || followed.columns);
+    if (about && followed.columns &&
+        !mark_moving(&self->files[plan->views], followed.columns, error))
+        return false;
     const bool numbered = names_clash(self);
     self->names = g_ptr_array_new();
     for (int32_t i = 0; i < self->count; i++) {
@@ -145,6 +165,7 @@ void repair_outputs_clear(repair_outputs *self)
 {
     for (mended *file = self->files; file < self->files + self->count; file++) {
         g_array_unref(file->rows);
+        g_free(file->moving);
         g_ptr_array_unref(file->names);
     }
     g_clear_pointer(&self->names, g_ptr_array_unref);

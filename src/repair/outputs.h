@@ -13,9 +13,14 @@ typedef struct repair_outputs {
     GPtrArray *names; /* of all, and then of the record; ends in NULL */
 } repair_outputs;
 
-/* The table of samples moves with `followed`, or stays with the samples if that is -1. */
+/* How the table of samples moves. */
+typedef struct following {
+    int32_t view;         /* -1 if it stays with the samples */
+    char *const *columns; /* NULL for all, or the names of those that move */
+} following;
+
 bool repair_outputs_init(repair_outputs *self, const repair_plan *plan, bool drops,
-                         int32_t followed, GError **error);
+                         following followed, GError **error);
 bool repair_outputs_write(const repair_outputs *self, output_folder *folder, GError **error);
 
 /* Whether only the order of its rows can be written. */

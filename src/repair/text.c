@@ -41,12 +41,12 @@ static piece record_of(const writer *w, int64_t row)
     return (piece){w->starts[row], find_unquoted(w->starts[row], "\r\n")};
 }
 
-static piece id_of(const writer *w, piece record)
+static piece cell_of(const writer *w, piece record, int64_t index)
 {
     const char stops[] = {w->layout->separator, '\r', '\n', '\0'};
     const char *runs = w->layout->separator == ' ' ? " " : "";
     const char *start = record.start + strspn(record.start, runs);
-    for (int64_t column = 0; column < w->layout->id_column && start < record.end; column++) {
+    for (int64_t column = 0; column < index && start < record.end; column++) {
         start = MIN(find_unquoted(start, stops) + 1, record.end);
         start += strspn(start, runs);
     }
@@ -56,7 +56,7 @@ static piece id_of(const writer *w, piece record)
 static void append_id(const writer *w, const mended *self, mended_row row)
 {
     if (row.own >= 0) {
-        const piece id = id_of(w, record_of(w, row.own));
+        const piece id = cell_of(w, record_of(w, row.own), w->layout->id_column);
         append(w, id.start, id.end);
         return;
     }
@@ -71,26 +71,32 @@ static void append_id(const writer *w, const mended *self, mended_row row)
     csv_write(w->text->str + w->text->len - size, size, id, strlen(id));
 }
 
-static void append_gap(const writer *w, const mended *self, mended_row row)
+static void append_cells(const writer *w, const mended *self, mended_row row)
 {
     for (int64_t column = 0; column < w->layout->width; column++) {
+        const int64_t from = !self->moving || self->moving[column] ? row.source : row.own;
         if (column > 0)
             g_string_append_c(w->text, w->layout->separator);
         if (column == w->layout->id_column)
             append_id(w, self, row);
-        else
+        else if (from < 0)
             g_string_append(w->text, table_is_view(self->input) ? "NaN" : "\"\"");
+        else {
+            const piece cell = cell_of(w, record_of(w, from), column);
+            append(w, cell.start, cell.end);
+        }
     }
 }
 
 static void append_row(const writer *w, const mended *self, mended_row row)
 {
-    if (row.source < 0) {
-        append_gap(w, self, row);
+    if (row.source < 0 || (self->moving && row.source != row.own)) {
+        append_cells(w, self, row);
         return;
     }
     const piece record = record_of(w, row.source);
-    const piece id = w->layout->id_column < 0 ? (piece){record.end, record.end} : id_of(w, record);
+    const piece id = w->layout->id_column < 0 ? (piece){record.end, record.end}
+                                              : cell_of(w, record, w->layout->id_column);
     append(w, record.start, id.start);
     if (w->layout->id_column >= 0)
         append_id(w, self, row);

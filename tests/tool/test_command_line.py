@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from harness import ROOT, make_views, refusal, run, save_table, save_views, small, summary
 
-COMMANDS = ["fit", "audit", "predict", "evaluate", "inspect", "settings"]
+COMMANDS = ["fit", "audit", "match", "repair", "predict", "evaluate", "inspect", "settings"]
 
 
 def test_help_names_every_command():

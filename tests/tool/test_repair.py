@@ -102,6 +102,18 @@ def test_the_table_about_the_samples_follows_a_view(tmp_path):
     assert [row["caption"] for row in table(tmp_path / "mended/about.csv")] == captions
 
 
+def test_only_the_named_columns_follow(tmp_path):
+    first, second = make_cohort()
+    captions = [f"a caption, number {i}" for i in range(200)]
+    lines = (f'{i}.png,s{i},"{text}"\n' for i, text in enumerate(swap(captions, *SWAPS)))
+    (tmp_path / "about.csv").write_text("picture,id,caption\n" + "".join(lines))
+    files = save_tables(tmp_path, [first, swap(second, *SWAPS)])
+    mend(tmp_path, files, "--samples", tmp_path / "about.csv", "--samples-follow", "1:caption")
+    assert [list(row.values()) for row in table(tmp_path / "mended/about.csv")] == [
+        [f"{i}.png", f"s{i}", text] for i, text in enumerate(captions)
+    ]
+
+
 def test_inputs_of_one_name_go_into_numbered_folders(tmp_path):
     views, files = make_cohort(), [tmp_path / name / "rows.npy" for name in "ab"]
     for file, view in zip(files, [views[0], swap(views[1], *SWAPS)], strict=True):

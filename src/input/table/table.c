@@ -51,6 +51,14 @@ corregen_table table_describe(const table *self)
                             .may_hold_ids = self->may_hold_ids};
 }
 
+const note *table_find_note(const table *self, const char *name)
+{
+    for (guint i = 0; i < self->notes->len; i++)
+        if (g_str_equal(g_array_index(self->notes, note, i).name, name))
+            return &g_array_index(self->notes, note, i);
+    return NULL;
+}
+
 void *table_allocate(table *self, int64_t count, size_t item_size, GError **error)
 {
     return table_adopt(self, allocate(count, item_size, error));

@@ -11,6 +11,7 @@
 typedef struct note {
     const char *name;
     const char **cells; /* for each row of its table */
+    int64_t column;     /* its place, in a table of text */
 } note;
 
 /* Where the rows lie in a table of text, so that they can be written again as they are. */
@@ -82,6 +83,9 @@ bool table_hold_in_memory(table *self, GError **error);
 
 /* As the library takes it. It points into the table. */
 corregen_table table_describe(const table *self);
+
+/* NULL if there is none of that name. */
+const note *table_find_note(const table *self, const char *name);
 
 /* Zeroed memory that lives as long as the table, or NULL and an error. */
 void *table_allocate(table *self, int64_t count, size_t item_size, GError **error);

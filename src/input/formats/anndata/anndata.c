@@ -101,7 +101,8 @@ static bool add_notes(const anndata *self, GError **error)
         g_auto(GStrv) texts = frame_read_texts(obs, *name, NULL);
         if (!texts || g_strv_length(texts) != rows || g_strcmp0(*name, index_name) == 0)
             continue;
-        note added = {table_keep_name(notes, *name), table_adopt(notes, g_new(const char *, rows))};
+        note added = {table_keep_name(notes, *name),
+                      .cells = table_adopt(notes, g_new(const char *, rows))};
         for (int64_t row = 0; row < rows; row++)
             added.cells[row] = table_keep_name(notes, texts[row]);
         g_array_append_val(notes->notes, added);

@@ -65,7 +65,7 @@ static void describe(sheet *self, int64_t title_lines)
     else
         g_string_append(reading, ", no ids");
     if (self->label_column >= 0 && self->cells.width > 1)
-        describe_role(self, "labels", self->label_column);
+        describe_role(self, self->input->wants_batches ? "batches" : "labels", self->label_column);
     if (self->batch_column >= 0)
         describe_role(self, "batches", self->batch_column);
     int64_t dropped = 0;

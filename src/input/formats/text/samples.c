@@ -69,7 +69,7 @@ static bool fill_note(sheet *self, int64_t index, GError **error)
     table *result = self->result;
     g_autofree char *place = g_strdup_printf("column %" PRId64, index);
     note added = {table_keep_name(result, self->has_header ? sheet_name(self, index) : place),
-                  table_allocate(result, self->cells.rows, sizeof *added.cells, error)};
+                  table_allocate(result, self->cells.rows, sizeof *added.cells, error), index};
     for (int64_t row = 0; added.cells && row < self->cells.rows; row++)
         added.cells[row] = table_keep_name(result, grid_cell(&self->cells, row, index));
     g_array_append_val(result->notes, added);
