@@ -183,12 +183,20 @@ START_TEST(many_wrong_pairs_among_new_rows_are_mended)
 }
 END_TEST
 
+/* The least favourable case known, in which 0.89 of the changes are right. */
 START_TEST(many_wrong_pairs_of_noisy_views_are_mended)
 {
     cohort shape = telling;
     shape.rows = 20000;
     shape.noise = 1;
-    ck_assert_double_gt(expect_safe_repair(NULL, cohort_samples(shape, 1), 0.5), 0.3);
+    samples *set = cohort_samples(shape, 1);
+    const int64_t *origin = mismatch_samples(set, 0.5);
+    const corregen_results results = audited(set);
+    const repair_tally t = tally_repair(&results, set, origin);
+    ck_assert_double_gt(t.right, 0.3 * t.moved);
+    ck_assert_double_gt(t.right, 0.88 * t.changes);
+    ck_assert_double_le(t.claimed - t.right, 0.06 * t.changes);
+    ck_assert_double_le(t.harmed, 0.1 * t.moved);
 }
 END_TEST
 
