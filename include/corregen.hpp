@@ -361,23 +361,22 @@ struct Results {
     std::vector<float> label_probability;
     std::vector<int32_t> batch_state;
     std::vector<double> batch_mismatch_rate, batch_mismatch_interval;
-
-    // Rows x views: the row of each view that a sample should have, or -1.
-    std::vector<int64_t> plan_repair(const std::vector<uint8_t> &accepted = {}) const
-    {
-        const auto pairs = int64_t(at_fault.size() * link.size());
-        corregen_results found = CORREGEN_INIT(found);
-        found.partner = const_cast<int64_t *>(detail::one_for_each(partner, pairs));
-        found.finding = const_cast<int32_t *>(detail::one_for_each(finding, pairs));
-        found.at_fault = const_cast<int32_t *>(at_fault.data());
-        std::vector<int64_t> sources(partner.size());
-        check(
-            corregen_plan_repair(&found, int64_t(at_fault.size()), int32_t(link.size()),
-                                 accepted.empty() ? nullptr : detail::one_for_each(accepted, pairs),
-                                 nullptr, sources.data()));
-        return sources;
-    }
 };
+
+// Rows x views: the row of each view that a sample should have, or -1.
+inline std::vector<int64_t> plan_repair(const Results &r, const std::vector<uint8_t> &accepted = {})
+{
+    const auto pairs = int64_t(r.at_fault.size() * r.link.size());
+    corregen_results found = CORREGEN_INIT(found);
+    found.partner = const_cast<int64_t *>(detail::one_for_each(r.partner, pairs));
+    found.finding = const_cast<int32_t *>(detail::one_for_each(r.finding, pairs));
+    found.at_fault = const_cast<int32_t *>(r.at_fault.data());
+    std::vector<int64_t> sources(r.partner.size());
+    check(corregen_plan_repair(&found, int64_t(r.at_fault.size()), int32_t(r.link.size()),
+                               accepted.empty() ? nullptr : detail::one_for_each(accepted, pairs),
+                               nullptr, sources.data()));
+    return sources;
+}
 
 namespace detail {
 

@@ -36,7 +36,8 @@ def measure(types: NDArray[np.int64]) -> NDArray[np.int64]:
     genes[:, : 3 * len(TYPES)] += np.kron(np.eye(len(TYPES)), [12, 8, 5])
     levels = np.c_[genes, 20 + 300 * np.eye(len(TYPES), len(PROTEINS))]
     depths = random.lognormal(0, 0.4, (len(types), 1))
-    return random.poisson(depths * levels[types] * random.lognormal(0, 0.6, levels.shape[1]))
+    factors = random.lognormal(0, 0.6, levels.shape[1])
+    return np.asarray(random.poisson(depths * levels[types] * factors))
 
 
 def save(folder: Path, donors: list[str], shares: list[float]) -> None:

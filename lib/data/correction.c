@@ -14,11 +14,11 @@ int64_t cg_find_shift(const cg_shifts *shifts, uint64_t key)
 
 static const float *own_shift(const cg_correction *c, const uint64_t *key, int64_t width)
 {
-    const cg_shifts *const tables[] = {&c->fitted, &c->mapped};
+    const cg_shifts tables[] = {c->fitted, c->mapped};
     for (int t = 0; key && t < CG_LENGTH(tables); t++) {
-        const int64_t place = cg_find_shift(tables[t], *key);
+        const int64_t place = cg_find_shift(&tables[t], *key);
         if (place >= 0)
-            return tables[t]->values + place * width;
+            return tables[t].values + place * width;
     }
     return NULL;
 }

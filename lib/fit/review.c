@@ -32,8 +32,8 @@ static corregen_status review_model(const corregen_model *model, const corregen_
     if (!info.unsupported)
         return CORREGEN_OK;
     return cg_warn(listener, CORREGEN_WARNING_UNSUPPORTED_CLUSTERS, -1,
-                   "the data of the fit does not support %d clusters: it has no structure, or "
-                   "another number of groups%s",
+                   "the data of the fit does not support %d clusters: it has no structure, groups "
+                   "that overlap, or another number of groups%s",
                    info.clusters, info.candidate_count > 0 ? "" : "; try auto for their number");
 }
 

@@ -66,7 +66,8 @@ static bool assign(classes *self, const join *joined, bool of_batches, GError **
 {
     g_autoptr(GPtrArray) spellings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_text = g_hash_table_new(g_str_hash, g_str_equal);
-    const guint limit = of_batches ? CORREGEN_MAX_BATCHES : CORREGEN_MAX_CLUSTERS;
+    const guint limit = CORREGEN_MAX_CLUSTERS;
+    G_STATIC_ASSERT(CORREGEN_MAX_BATCHES == CORREGEN_MAX_CLUSTERS);
     for (int64_t sample = 0; sample < joined->rows; sample++) {
         const char *text = text_of(joined, of_batches, sample);
         if (!text || g_hash_table_contains(by_text, text))

@@ -95,9 +95,10 @@ static bool add_batches(dataset *data, const join *joined, const table *source, 
 {
     if (!classes_from_batches(&data->batches, joined, error))
         return FAIL_WITHIN(error, source->name);
+    const int count = classes_count(&data->batches);
     g_autofree char *line =
-        g_strdup_printf("batches: %s: %" PRId64 " rows, %d batches%s", source->name,
-                        data->rows - data->batches.missing, classes_count(&data->batches),
+        g_strdup_printf("batches: %s: %" PRId64 " rows, %d batch%s%s", source->name,
+                        data->rows - data->batches.missing, count, count == 1 ? "" : "es",
                         source->matrix.columns > 0 ? "" : source->reading->str);
     g_ptr_array_add(data->readings, one_line(line));
     return true;

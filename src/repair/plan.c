@@ -134,11 +134,11 @@ static bool read_decisions(planner *p, const char *path, GError **error)
 /* A known pair needs no decision. */
 static void pair_piles(const planner *p)
 {
-    for (int64_t at = 0; at < pair_count(p); at += 2) {
+    for (int64_t at = 1; at < pair_count(p); at += 2) {
         const bool declined =
-            p->accepted && !p->accepted[at + 1] && p->found.finding[at + 1] == CORREGEN_PAIR_MOVED;
-        p->plan->sources[at] = at / 2;
-        p->plan->sources[at + 1] = declined ? -1 : p->found.partner[at + 1];
+            p->accepted && !p->accepted[at] && p->found.finding[at] == CORREGEN_PAIR_MOVED;
+        p->plan->sources[at - 1] = at / 2;
+        p->plan->sources[at] = declined ? -1 : p->found.partner[at];
     }
 }
 

@@ -42,7 +42,8 @@ def main(threads: int, work: Path) -> int:
         reached = recall(index.search(queries, NEIGHBORS)[0])
         seconds = building + clock() - start
         print(
-            f"IVF{cells}, {index.nprobe} probes: {seconds:.1f} s, of which {building:.1f} to build, at {reached:.3f}; {seconds / our_seconds:.1f}x ours"
+            f"IVF{cells}, {index.nprobe} probes: {seconds:.1f} s, of which {building:.1f} to build,"
+            f" at {reached:.3f}; {seconds / our_seconds:.1f}x ours"
         )
     return 0 if ours >= RECALL else 1
 

@@ -138,7 +138,7 @@ START_TEST(batches_labels_and_the_plan_of_a_repair)
         Model::fit_data(data.set_batches(batch, {"late", "early"}), CLASSES, small());
     assert_finds_the_classes(results);
     ck_assert_int_eq(std::ssize(results.batch_mismatch_rate), 4);
-    ck_assert_int_eq(results.plan_repair()[2 * 7 + 1], 7);
+    ck_assert_int_eq(corregen::plan_repair(results)[2 * 7 + 1], 7);
     model.keep_labels(data, label, {"a", "b", "c"});
     ck_assert(model.predict(data).label == label);
 }

@@ -77,7 +77,8 @@ def test_a_suspect_shows_its_picture_both_captions_and_its_cause(page, gallery):
     assert "caption: <b>about</b> 40" in page.text(".given")
     assert "caption: <b>about</b> 3\n" in page.text(".proposed")
     assert "Runner-up" in page.text(".rival")
-    decoded = "const image = arguments[0]; image.loading = 'eager'; return image.decode().then(() => image.naturalWidth)"
+    decoded = """const image = arguments[0]; image.loading = 'eager';
+                 return image.decode().then(() => image.naturalWidth)"""
     assert page.driver.execute_script(decoded, page.one(".sample img")) == 1
     assert "Their texts in caption, site." in page.text("#holdings")
 

@@ -128,7 +128,7 @@ def _numbers(chunks: list[Any], name: str) -> Array:
     if not chunks:
         raise ValueError(f"column {name!r} has no rows")
     if not _holds_vectors(chunks[0].type):
-        values = np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in chunks])
+        values: Array = np.concatenate([chunk.to_numpy(zero_copy_only=False) for chunk in chunks])
         return values.astype(float_type(values.dtype, f"column {name!r}"))[:, np.newaxis]
     lengths = np.concatenate([chunk.value_lengths().fill_null(0).to_numpy() for chunk in chunks])
     if len(widths := np.unique(lengths[lengths > 0])) != 1:

@@ -7,7 +7,7 @@ const unstableClusters = () =>
 function trustInClusters() {
   if (clusterCount === 0) return null;
   if (!summary.clusters_supported)
-    return [strong("The data does not support these clusters", "alarm"), ": it has no structure, or not this many groups."];
+    return [strong("The data does not support these clusters", "alarm"), ": it has no structure, groups that overlap, or not this many."];
   if (d3.range(clusterCount).every((c) => stabilityOf(c) === null))
     return "The stability of the clusters was not measured.";
   const unstable = unstableClusters();

@@ -159,9 +159,8 @@ bool delimited_read_cells(const char *path, grid *cells, GError **error)
         return false;
     const char *text =
         file.bytes.data + (g_str_has_prefix(file.bytes.data, UTF8_MARK) ? strlen(UTF8_MARK) : 0);
-    const char separator = text[strcspn(text, ",;\t\r\n")];
-    const bool done = grid_split(cells, text, strlen(text),
-                                 separator == ';' || separator == '\t' ? separator : ',', error);
+    const char *separator = strpbrk(text, ",;\t");
+    const bool done = grid_split(cells, text, strlen(text), *(separator ? separator : ","), error);
     grid_drop_blank_rows(cells, INT64_MAX);
     return done;
 }
