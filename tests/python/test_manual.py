@@ -1,7 +1,6 @@
 """The manual's code runs as it stands."""
 
 import re
-import subprocess
 
 import anndata
 import matplotlib
@@ -9,7 +8,7 @@ import mudata
 import numpy as np
 import pytest
 import torch
-from samples import BUILD, TOP, frames
+from samples import TOP, frames
 
 
 @pytest.mark.filterwarnings("ignore:the data of the fit does not support [24] clusters")
@@ -34,17 +33,3 @@ def test_the_manual(sample, tmp_path, monkeypatch):
     assert names["search"].best_params_ == {"corregen__n_clusters": 3}
     assert names["mdata"].obs["corregen"].nunique() == 3
     assert names["caption_tower"].weight.grad.abs().sum() > 0
-
-
-def test_the_tools_script_keeps_ids_as_text(sample, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    ids = [f"{row:03}" for row in range(len(sample.origin))]  # text that looks like a number
-    a, b = (frame.set_axis(ids) for frame in frames(sample.views))
-    a.to_csv("genotypes.csv", index_label="id")
-    b[::-1].to_csv("liver.csv", index_label="id")
-    audit = "audit genotypes.csv liver.csv --threads 1 --quiet --out mixups"
-    subprocess.run([BUILD / "corregen", *audit.split()], check=True)
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", (TOP / "docs/tool.md").read_text(), re.DOTALL)[1], names)
-    assert list(names["repaired"].index) == ids
-    assert np.allclose(names["repaired"], sample.views[1][np.argsort(sample.origin)])

@@ -115,13 +115,12 @@ def save_tables(folder, views, ids=None):
     ]
 
 
-def save_cell_ranger(folder, genes, proteins, gene_names=None, protein_names=None):
+def save_cell_ranger(folder, genes, proteins, gene_names=None):
     """Sparse views with named columns, as Cell Ranger's folder."""
     folder.mkdir()
     gene_names = gene_names or [f"G{j}" for j in range(genes.shape[1])]
-    protein_names = protein_names or [f"P{j}" for j in range(proteins.shape[1])]
     features = [f"{name}\t{name}\tGene Expression" for name in gene_names]
-    features += [f"{name}\t{name}\tAntibody Capture" for name in protein_names]
+    features += [f"P{j}\tP{j}\tAntibody Capture" for j in range(proteins.shape[1])]
     barcodes = [f"CELL{i}-1" for i in range(len(genes))]
     for name, lines in [("features", features), ("barcodes", barcodes)]:
         with gzip.open(folder / f"{name}.tsv.gz", "wt") as file:

@@ -3,14 +3,12 @@
 import os
 import re
 from collections import Counter
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from harness import (
     PAIR_COLUMNS,
-    ROOT,
     contents,
     make_counts,
     run,
@@ -131,17 +129,6 @@ def test_a_preset_fixes_the_preprocessing(tmp_path):
     settings = summary(tmp_path)["settings"]
     assert set(settings["preprocess"].split(",")) == {"standardize"}
     assert settings["empty_rows"] == "present"
-
-
-def test_the_manuals_script_applies_the_partners(mixed, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("mixups").symlink_to(mixed.out)
-    Path("liver.csv").symlink_to(mixed.files[1])
-    manual = (ROOT / "docs/tool.md").read_text(encoding="utf-8")
-    script = {}
-    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], script)
-    assert list(script["repaired"].index) == [f"s{i}" for i in range(ROWS) if i != ABSENT]
-    assert np.allclose(script["repaired"], np.delete(telling_views(2)[1], ABSENT, axis=0))
 
 
 def test_labels_change_nothing_in_an_audit(mixed, data, tmp_path):

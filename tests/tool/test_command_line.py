@@ -24,8 +24,7 @@ def test_each_option_is_in_the_manuals(command):
     options, examples = run(command, "--help").stdout.split("Examples:")
     assert f"corregen {command}" in examples
     man_page = (ROOT / "docs/corregen.1").read_text().replace("\\-", "-")
-    pages = [ROOT / "docs/tool.md", ROOT / "docs/input-files.md"]
-    manual = "".join(page.read_text() for page in pages)
+    manual = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
     for option in re.findall(r"--[a-z-]+", options):
         assert option in man_page
         assert option in manual

@@ -1,5 +1,5 @@
 CHECKS += check-tool
-CHECK_PACKAGES += python3-pytest python3-pandas python3-h5py chromium chromium-driver python3-selenium $(TUTORIAL_PACKAGES)
+CHECK_PACKAGES += python3-pytest python3-pandas python3-h5py python3-pil chromium chromium-driver python3-selenium $(TUTORIAL_PACKAGES)
 
 .PHONY: check-tool
 check-tool: $(BUILD)/corregen ## Run the tool's end-to-end tests; PYTEST_FLAGS='-k resume' picks some
