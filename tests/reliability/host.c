@@ -10,7 +10,7 @@ static corregen_status answer(void *user)
 static corregen_status read_rows(void *user, int32_t view, const int64_t *rows, int64_t count,
                                  corregen_matrix *batch)
 {
-    static float values[HOST_ROWS * 32];
+    static float values[1024 * 32]; /* a source is asked for up to 1024 rows, which may repeat */
     const samples *set = ((host *)user)->set;
     const int64_t columns = set->columns[view];
     for (int64_t i = 0; i < count; i++)

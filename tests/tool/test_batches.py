@@ -86,3 +86,13 @@ def test_keep_labels_needs_labels(reference, tmp_path):
     assert "--labels" in refusal(
         "fit", *reference.files, "--keep-labels", "-k", 3, "--out", tmp_path, status=2
     )
+
+
+@pytest.mark.parametrize("separator", ["\t", ";"])
+def test_commas_and_numbers_in_a_caption_do_not_pass_for_columns(tmp_path, separator):
+    files, about, _ = save_part(tmp_path / "in", range(60))
+    lines = [("id", "donor", "caption"), *((f"s{i}", "AB"[i % 2], f"dog, {i}") for i in range(60))]
+    about[1].write_text("".join(separator.join(line) + "\n" for line in lines))
+    run("audit", *files, *about, "--out", tmp_path / "out")
+    batches = summary(tmp_path / "out")["batches"]
+    assert [(batch["name"], batch["rows"]) for batch in batches] == [("A", 30), ("B", 30)]

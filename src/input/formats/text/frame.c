@@ -60,7 +60,16 @@ static bool first_cells_differ(const grid *sample)
     return true;
 }
 
-/* The share of numbers, or -1 if most lines stay whole. Any title is in the half left out. */
+static int64_t count_lines_like_last(const grid *sample)
+{
+    int64_t count = 0;
+    for (int64_t row = 0; row < sample->rows; row++)
+        count += sample->records[row].fields == sample->records[sample->rows - 1].fields;
+    return count;
+}
+
+/* The share of numbers, or -1 if most lines stay whole. Any title is in the half left out. Texts
+ * have commas and numbers of their own, so among labels it counts more to cut all lines alike. */
 static double score_separator(const char *text, size_t size, char separator, bool holds_labels)
 {
     g_auto(grid) sample = {0};
@@ -79,7 +88,8 @@ static double score_separator(const char *text, size_t size, char separator, boo
     }
     if (sample.rows == 0 || lead < 0)
         return -1;
-    return (double)sum.numbers / (double)MAX(sum.numbers + sum.texts, 1);
+    return (double)sum.numbers / (double)MAX(sum.numbers + sum.texts, 1) +
+           (holds_labels ? (double)count_lines_like_last(&sample) : 0);
 }
 
 /* Such a file has one column, though its vectors have commas or spaces. Line 1 may be a header. */
