@@ -101,8 +101,8 @@ int main(int argc, char **argv)
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, exit_without_memory, NULL);
 #ifdef M_MMAP_THRESHOLD
     /* Otherwise glibc keeps the workspaces of finished stages, which then add to the peak. */
-    mallopt(M_MMAP_THRESHOLD, 1 << 22);
-    mallopt(M_TRIM_THRESHOLD, 1 << 25);
+    mallopt(M_MMAP_THRESHOLD, 1 << 24);
+    mallopt(M_TRIM_THRESHOLD, 1 << 26);
 #endif
 
     g_autoptr(GError) error = NULL;

@@ -6,6 +6,7 @@
 #include "input/reading.h"
 #include "input/stream.h"
 #include "input/table/rearrange.h"
+#include "input/table/sparse.h"
 
 #include <inttypes.h>
 
@@ -70,6 +71,7 @@ static bool add_view(dataset *data, table *part, GError **error)
         return false;
     if (!table_gather_rows(part, data->rows, error))
         return FAIL_WITHIN(error, part->name);
+    table_drop_zeros(part);
     take_view(data, part);
     return true;
 }

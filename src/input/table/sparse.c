@@ -13,6 +13,11 @@ enum {
     LINES_PER_ENTRY = 100
 };
 
+enum {
+    WIDE = 256,         /* columns */
+    CELLS_PER_ENTRY = 4 /* at least, in a view that is mostly zeros */
+};
+
 static int64_t line_count(const sparse_array *self)
 {
     return self->column_major ? self->columns : self->rows;
@@ -185,6 +190,37 @@ bool table_set_sparse(table *self, sparse_array *array, GError **error)
         return table_take_sparse(self, array, error);
     g_auto(sparse_array) by_rows = {0};
     return sort_into_rows(array, &by_rows, error) && table_take_sparse(self, &by_rows, error);
+}
+
+/* Stops counting past `most`. */
+static int64_t count_entries(const corregen_matrix *matrix, int64_t most)
+{
+    int64_t count = 0;
+    for (int64_t row = 0; row < matrix->rows && count <= most; row++)
+        for (int64_t column = 0; column < matrix->columns; column++)
+            count += span_value(matrix, span_of(matrix, row), column) != 0;
+    return count;
+}
+
+void table_drop_zeros(table *self)
+{
+    const corregen_matrix dense = self->matrix;
+    if (dense.kind != CORREGEN_DENSE || !dense.values || dense.columns < WIDE)
+        return;
+    const int64_t most = dense.rows * dense.columns / CELLS_PER_ENTRY;
+    /* Each cell is written, and a zero is then overwritten; so the last needs a spare place. */
+    g_auto(sparse_array) array = {dense.rows, dense.columns, .type = dense.type,
+                                  .count = count_entries(&dense, most) + 1};
+    if (array.count > most || !sparse_array_allocate(&array, NULL))
+        return;
+    for (int64_t row = 0, stored = 0; row < dense.rows; array.starts[++row] = stored)
+        for (int32_t column = 0; column < dense.columns; column++) {
+            const double value = span_value(&dense, span_of(&dense, row), column);
+            array.indices[stored] = column;
+            set_value(array.type, array.values, stored, value);
+            stored += value != 0;
+        }
+    table_take_sparse(self, &array, NULL);
 }
 
 bool table_set_entries(table *self, int64_t rows, int64_t columns, const sparse_entry *entries,

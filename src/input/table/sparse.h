@@ -29,6 +29,10 @@ bool table_set_sparse(table *self, sparse_array *array, GError **error);
 /* The same for an array by rows that is known to be sound. */
 bool table_take_sparse(table *self, sparse_array *array, GError **error);
 
+/* Stores a wide view that is mostly zeros by its entries, which spares every later pass the search
+ * for them. It stays dense if there is no room for both. */
+void table_drop_zeros(table *self);
+
 typedef struct sparse_entry {
     int32_t row;
     int32_t column;
