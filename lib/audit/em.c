@@ -16,9 +16,11 @@ enum {
     MOST_REFERENCES = 4 /* that a training may have, in multiples of reference_rows */
 };
 
-#define NEWS       0.1  /* of the trusted pairs: less is not worth another round */
-#define TRUST_KEPT 0.5F /* in a given pair, from one round of guesses to the next */
-#define NAMING     0.8F /* a partner's probability */
+#define NEWS       0.1   /* of the trusted pairs: less is not worth another round */
+#define SETTLED    0.05  /* a gain of evidence, likewise */
+#define CLEAN      0.025 /* so few wrong pairs do not mislead a scorer */
+#define TRUST_KEPT 0.5F  /* in a given pair, from one round of guesses to the next */
+#define NAMING     0.8F  /* a partner's probability */
 #define PROVEN     0.9F
 #define MOST_WRONG 0.98 /* that a later row's prior may be */
 
@@ -51,6 +53,11 @@ static corregen_status sum_in_group(const em *e, double *values, int64_t count)
 static double total_weight(const em *e, const cg_training *t)
 {
     return e->learner->device->kernels->sum(t->weights, t->count);
+}
+
+static double wrong_share(const em *e, const cg_training *t)
+{
+    return 1 - total_weight(e, t) / (double)t->count;
 }
 
 /* Learns from the pairing that the match believes. */
@@ -127,18 +134,18 @@ static corregen_status start(em *e)
 static corregen_status settle_on_listed(em *e)
 {
     const cg_training *t = &e->best.training;
-    const double wrong = 1 - total_weight(e, t) / (double)t->count;
+    const double wrong = wrong_share(e, t);
     const int64_t wanted = llround(2 * wrong * (double)e->match->data->group_usable_rows);
     if (wanted > e->limit && t->count == e->limit && wrong < 0.5) {
         e->limit = cg_min(wanted, MOST_REFERENCES * e->limit);
         CG_TRY(try_belief(e, &e->best));
-    } else if (wrong < NEWS / 4 && !e->learner->many_prototypes) {
+    } else if (wrong < CLEAN && !e->learner->many_prototypes) {
         return CORREGEN_OK;
     }
     for (int round = 0; round < MOST_ROUNDS; round++) {
         const double before = e->best.lesson.evidence;
         CG_TRY(cg_learn(e->learner, &e->best.training, true, &e->best.lesson));
-        if (e->best.lesson.evidence < (1 + 2 * NEWS) * before)
+        if (e->best.lesson.evidence < (1 + SETTLED) * before || wrong_share(e, t) < CLEAN)
             break;
     }
     return CORREGEN_OK;

@@ -27,7 +27,8 @@ enum {
     LEAST_STEPS = 4,
     ROUNDS_PER_STEP = 3,
     MOST_COMPARISONS = 1 << 28, /* of leftover columns with all others */
-    PRIOR_ROWS = 3              /* that each share's prior counts for */
+    LEAST_EXAMINED = 100, /* one leftover in so many; fewer are not worth a pass over all rows */
+    PRIOR_ROWS = 3        /* that each share's prior counts for */
 };
 
 #define SURE          0.005 /* a pair with less doubt need not take part */
@@ -381,7 +382,8 @@ static corregen_status examine_leftovers(solver *s, cg_arena *arena)
             order[count++] = cg_float_key(s->odds[i], i);
     }
     cg_sort_keys(order, count);
-    count = cg_min(count, MOST_COMPARISONS / s->match->data->rows);
+    const int64_t room = MOST_COMPARISONS / s->match->data->rows;
+    count = count > LEAST_EXAMINED * room ? 0 : cg_min(count, room);
     s->repeats = CG_NEW(arena, cg_leftover, count);
     CG_TRY(cg_arena_status(arena));
     for (s->repeat_count = 0; s->repeat_count < count; s->repeat_count++)

@@ -2,7 +2,8 @@
  * parameters. Given the suspect share t, the wrong share r has a prior of its own: half of all data
  * sets are clean, and the unconfirmed right pairs, t - r, are exponential. Their mean is a multiple
  * of the confirmed pairs' mean rank, the share of suspects that beat one. It is less where classes
- * are crisp. */
+ * are crisp. It is more where the ranks of similar rows' partners spread wider than strangers' do,
+ * for the views then agree in some neighbourhoods and say nothing in others. */
 #include "audit/match/shares.h"
 
 #include "core/numbers.h"
@@ -21,13 +22,14 @@ enum {
 #define CRISP_CLASSES     2.0 /* a separation: more classes than that leave no sharp edge to see */
 #define PRIOR_OF_CLEAN    0.5
 #define UNCONFIRMED       0.35 /* right pairs, as a multiple of the mean rank */
-#define EARLIER_PAIRS     10   /* that an earlier share counts for */
-#define EARLIER_DEVIATION 0.7  /* of the separation, around the earlier one */
-#define MOST_COUNTED_PAIRS                                                                         \
-    3000 /* the model is not exact, so no number of pairs counts for more                          \
-          */
-#define VANISHING  20.0
-#define NEGLIGIBLE 12.0 /* nats under the best likelihood */
+#define PATCHINESS        6    /* the power of the similar rows' spread, by which they grow */
+#define EVEN_SPREAD       0.85
+#define EARLIER_PAIRS     10  /* that an earlier share counts for */
+#define EARLIER_DEVIATION 0.7 /* of the separation, around the earlier one */
+/* The model is not exact, so no number of pairs counts for more. */
+#define MOST_COUNTED_PAIRS 3000
+#define VANISHING          20.0
+#define NEGLIGIBLE         12.0 /* nats under the best likelihood */
 
 static const double spreads[] = {0.12, CRISP, 0.6, 0.8, 1, 1.6};
 
@@ -211,7 +213,8 @@ static double mean_rank(const cg_shares *s)
 
 static double mean_unconfirmed(const cg_shares *s)
 {
-    return UNCONFIRMED * mean_rank(s) * pow(fmin(1, s->spread / CRISP), 2);
+    return UNCONFIRMED * mean_rank(s) * pow(fmin(1, s->spread / CRISP), 2) *
+           pow(fmax(EVEN_SPREAD, s->similar_spread), PATCHINESS);
 }
 
 static void add_slice(slice *sum, const slice *part, double factor)
