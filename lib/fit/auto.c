@@ -9,9 +9,9 @@ enum {
     HIDDEN = 128,
     EMBEDDING = 32,
     BATCH_SIZE = 128,
-    ROWS_TO_SEE = 48000, /* in the whole training */
+    ROWS_TO_SEE = 32000, /* in the whole training */
     LEAST_EPOCHS = 4,
-    MOST_EPOCHS = 18, /* few rows are memorised if they are seen too often */
+    MOST_EPOCHS = 12, /* few rows are memorised if they are seen too often */
     ROWS_OF_A_FULL_NETWORK = 1000,
     MOST_EPOCH_ROWS = 16384,
     GMM_ROUNDS = 3,
