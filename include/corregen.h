@@ -844,9 +844,9 @@ CORREGEN_API corregen_status corregen_model_describe(const corregen_model *model
 CORREGEN_API void corregen_model_free(corregen_model *model);
 
 /* Assigns and audits new rows. A row's cluster depends on the rows predicted with it only if they
- * are of one batch that the fit has not seen. Data is
- * refused if most of its rows are unfamiliar, and would be familiar with the views in another
- * order. Of `settings` it reads only threads, kernels and blas_threads. */
+ * are of one batch that the fit has not seen. Data is refused if most of its rows are unfamiliar,
+ * and would be familiar with the views in another order. Of `settings` it reads only threads,
+ * kernels and blas_threads. */
 CORREGEN_API corregen_status corregen_model_predict(const corregen_model *model,
                                                     const corregen_data *data,
                                                     const corregen_settings *settings,

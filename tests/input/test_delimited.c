@@ -260,6 +260,25 @@ START_TEST(test_wrong_options)
 }
 END_TEST
 
+/* The entries stand at both ends of the rows, and one of them is missing. */
+START_TEST(test_wide_view_keeps_its_values)
+{
+    const char *background = _i ? "0" : "7";
+    g_autoptr(GString) middle = g_string_new(NULL);
+    for (int column = 0; column < 300; column++)
+        g_string_append_printf(middle, "%s ", background);
+    g_autofree char *text =
+        g_strdup_printf("0.1 %s0\n0 %s0\nnan %s-2\n", middle->str, middle->str, middle->str);
+    write_text("a", text);
+
+    g_autoptr(dataset) data = load("a", NULL);
+    g_autofree char *expected =
+        g_strdup_printf("0: 0.1 %s0; 1: 0 %s0; 2: nan %s-2", middle->str, middle->str, middle->str);
+    assert_samples(data, expected);
+    ck_assert_int_eq(data->matrices[0]->kind, _i ? CORREGEN_CSR : CORREGEN_DENSE);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("input: delimited text");
@@ -272,5 +291,6 @@ Suite *test_suite(void)
     tcase_add_test(files, test_gzip);
     tcase_add_test(files, test_line_limit);
     tcase_add_test(files, test_wrong_options);
+    tcase_add_loop_test(files, test_wide_view_keeps_its_values, 0, 2);
     return suite;
 }
