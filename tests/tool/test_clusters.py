@@ -105,3 +105,17 @@ def test_noise_brings_a_warning(tmp_path):
     done = run("fit", *files, "-k", 4, *BRIEF_AUTO, "--out", tmp_path)
     assert "does not support 4 clusters" in done.stderr
     assert not summary(tmp_path)["clusters_supported"]
+
+
+@pytest.mark.parametrize("seed", [20, 63, 75])
+def test_no_cluster_is_spent_on_a_sliver_while_classes_that_touch_are_merged(tmp_path, seed):
+    rng, rows, classes, traits, columns = np.random.default_rng(seed), 4000, 10, 16, 64
+    labels = rng.integers(classes, size=rows)
+    samples = rng.normal(size=(classes, traits))[labels] + rng.normal(size=(rows, traits))
+    views = [
+        np.tanh(samples @ rng.normal(size=(traits, columns)) / 4)
+        + 0.7 * rng.normal(size=(rows, columns))
+        for _ in range(2)
+    ]
+    run("fit", *save_views(tmp_path, views), "-k", classes, "--out", tmp_path / "out")
+    assert np.bincount(clusters(tmp_path / "out")).min() > rows / classes / 2
