@@ -9,7 +9,8 @@
 
 enum {
     RUN = CG_LEAST_AVERAGED,
-    CROWD = 10 * RUN /* so many rows make a mean even if a view repeats among them */
+    CROWD = 10 * RUN, /* so many rows make a mean even if a view repeats among them */
+    CLUSTER_TO_NEIGHBORHOOD = 12
 };
 
 typedef struct grouping {
@@ -18,6 +19,7 @@ typedef struct grouping {
     int32_t *rows;   /* by group */
     int64_t *starts; /* of each group, and the end of the last */
     int64_t count;
+    int64_t smallest_cluster; /* its rows */
 } grouping;
 
 /* Whether the rows have no part in this view, or enough that differ. */
@@ -65,6 +67,8 @@ static corregen_status form_groups(grouping *g, const cg_fitting *fitting, cg_ar
         CG_TRY(cg_order_by_nearness(g->kernels, &model->embedding.index.points, g->rows + first,
                                     end - first, RUN, scratch));
         divide_cluster(g, first, end);
+        if (end > first)
+            g->smallest_cluster = cg_min(g->smallest_cluster, end - first);
     }
     return CORREGEN_OK;
 }
@@ -92,6 +96,14 @@ static void replace_by_means(const grouping *g, const float *values, int64_t str
     cg_copy(table, room, cells);
 }
 
+/* As many rows' worth as the graph's neighbours. More place a row more steadily, as long as they
+ * cannot outvote a cluster's own. */
+static int64_t placing_prototypes(const grouping *g, int64_t neighbors)
+{
+    const int64_t fitting = g->smallest_cluster / RUN / CLUSTER_TO_NEIGHBORHOOD;
+    return cg_max(cg_divide_up(neighbors, RUN), cg_min(neighbors, fitting));
+}
+
 corregen_status cg_keep_prototypes(corregen_model *model, const cg_fitting *fitting,
                                    cg_arena *scratch)
 {
@@ -99,7 +111,7 @@ corregen_status cg_keep_prototypes(corregen_model *model, const cg_fitting *fitt
     cg_embedding *embedding = &model->embedding;
     const int64_t rows = model->references;
     grouping g = {model, fitting->device.kernels, CG_NEW(scratch, int32_t, rows),
-                  .starts = CG_NEW(scratch, int64_t, rows + 1)};
+                  .starts = CG_NEW(scratch, int64_t, rows + 1), .smallest_cluster = rows};
     float *room = CG_NEW_TABLE(scratch, float, rows, cg_max(fusion->columns, embedding->columns));
     CG_TRY(cg_arena_status(scratch));
     CG_TRY(form_groups(&g, fitting, scratch));
@@ -122,7 +134,7 @@ corregen_status cg_keep_prototypes(corregen_model *model, const cg_fitting *fitt
     for (int64_t group = 0; group < g.count; group++)
         model->references += copies_of(&g, group);
     embedding->index.points.rows = model->references;
-    embedding->neighbors = cg_divide_up(embedding->neighbors, RUN);
+    embedding->neighbors = placing_prototypes(&g, embedding->neighbors);
     fusion->voters = cg_divide_up(fusion->voters, RUN);
     fusion->prior_votes /= RUN;
     return CORREGEN_OK;
