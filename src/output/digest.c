@@ -98,6 +98,15 @@ static void print_like(const json_t *like)
                json_string_value(json_object_get(like, "model")));
 }
 
+static double count_accused(const json_t *summary, size_t view)
+{
+    const json_t *counts = item_of(summary, "finding_counts", view);
+    double accused = 0;
+    for (int32_t finding = 0; finding < FINDING_KINDS; finding++)
+        accused += is_accused(finding) ? number_at(counts, corregen_finding_name(finding)) : 0;
+    return accused;
+}
+
 static void print_rate(const json_t *summary, size_t view)
 {
     const json_t *interval = item_of(summary, "mismatch_interval", view);
@@ -105,7 +114,7 @@ static void print_rate(const json_t *summary, size_t view)
     printf(
         "view %zu: %.0f of %.0f pairs look wrong; estimated mismatch rate %.1f%% (%s90%% interval: "
         "%.1f%% to %.1f%%)\n",
-        view, number_of(summary, "suspect_pairs", view), number_of(summary, "audited_pairs", view),
+        view, count_accused(summary, view), number_of(summary, "audited_pairs", view),
         100 * number_of(summary, "mismatch_rate", view), reliable ? "" : "unreliable; ",
         100 * json_number_value(json_array_get(interval, 0)),
         100 * json_number_value(json_array_get(interval, 1)));

@@ -5,7 +5,7 @@
 #include "input/dataset.h"
 #include "support/library.h"
 
-/* A pair whose match probability is below this looks wrong. */
+/* The summary's `suspect_pairs` counts the match probabilities below this. */
 #define SUSPECT_BELOW 0.5F
 
 enum {

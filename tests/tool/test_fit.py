@@ -67,6 +67,12 @@ def test_the_embedding_is_what_was_clustered(fitted):
     assert np.mean((embedding @ centers.T).argmax(1) == found) > 0.97
 
 
+def test_the_console_counts_the_wrong_pairs_as_the_report_does(fitted):
+    findings = [pair["finding"] for pair in table(fitted.out / "pairs.csv")]
+    accused = np.isin(findings, ["moved", "duplicate", "wrong"]).sum()
+    assert f"view 1: {accused} of {ROWS} pairs look wrong" in fitted.done.stdout
+
+
 def test_the_audit_finds_the_swapped_rows(data, fitted):
     match = column(fitted.out / "pairs.csv", "match_probability")
     assert metrics.roc_auc_score(np.arange(ROWS) >= SWAPPED, match) > 0.9
