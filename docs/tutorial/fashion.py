@@ -82,8 +82,9 @@ def compare(folder: Path) -> None:
     suspect = match < 0.5
     print(f"swapped pairs: {swapped.mean():.1%}; corregen estimated {rate:.1%}")
     print(
-        f"{suspect.sum()} pairs look wrong, and {(suspect & swapped).sum()} of them are;"
-        f" AUC {metrics.roc_auc_score(~swapped, match):.3f}"
+        f"{suspect.sum()} pairs have a match probability under 0.5, and "
+        f"{(suspect & swapped).sum()} of them are wrong; "
+        f"AUC {metrics.roc_auc_score(~swapped, match):.3f}"
     )
     partner = read_column(results / "pairs.csv", "partner")
     changed = ~np.isnan(partner) & (partner != rows)
