@@ -53,7 +53,7 @@ static double cohesion_of(const tally *tallies, int64_t clusters, double spread)
         all.leaving += tallies[c].leaving;
         of_clusters += held_inside(&tallies[c], 1 - tallies[c].share) / (double)clusters;
     }
-    return (held_inside(&all, spread) + 3 * of_clusters) / 4;
+    return fmin(held_inside(&all, spread), of_clusters);
 }
 
 corregen_status cg_value_cut(const cg_device *device, const cg_diffusion *diffusion,

@@ -6,10 +6,10 @@
  * flatters any cut, and a rare cluster counts as a rival only by its size. Spread is the chance
  * that two rows are in different clusters, and keeps a few cliques that are chipped off the rest
  * from winning. Cohesion is 1 if no edge of the graph leaves its cluster, and 0 if as many do as by
- * chance; it keeps ever smaller clumps from winning. Three quarters of it are a mean over the
- * clusters, or a loose sliver would cost nothing, and let a cut merge two classes that touch. Where
- * it is near 1, the spread counts as at least 0.2, so that a rare class that is an island wins
- * against halving the rest. */
+ * chance; it keeps ever smaller clumps from winning. It is the lesser of two: over all edges, a
+ * loose sliver costs nothing, and in a mean over the clusters, small islands excuse cutting up a
+ * giant. Where it is near 1, the spread counts as at least 0.2, so that a rare class that is an
+ * island wins against halving the rest. */
 #ifndef CG_CLUSTER_OBJECTIVE_H
 #define CG_CLUSTER_OBJECTIVE_H
 
