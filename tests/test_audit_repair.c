@@ -183,7 +183,7 @@ START_TEST(many_wrong_pairs_among_new_rows_are_mended)
 }
 END_TEST
 
-/* The least favourable case known, in which 0.89 of the changes are right. */
+/* So large a pool has near twins that the trials of the sharpness do not meet. */
 START_TEST(many_wrong_pairs_of_noisy_views_are_mended)
 {
     cohort shape = telling;
@@ -194,7 +194,7 @@ START_TEST(many_wrong_pairs_of_noisy_views_are_mended)
     const corregen_results results = audited(set);
     const repair_tally t = tally_repair(&results, set, origin);
     ck_assert_double_gt(t.right, 0.3 * t.moved);
-    ck_assert_double_gt(t.right, 0.88 * t.changes);
+    ck_assert_double_gt(t.right, 0.895 * t.changes);
     ck_assert_double_le(t.claimed - t.right, 0.06 * t.changes);
     ck_assert_double_le(t.harmed, 0.1 * t.moved);
 }

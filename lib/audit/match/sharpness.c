@@ -15,15 +15,24 @@ enum {
 #define ORPHANS   0.25
 #define SATURATED 9.2 /* the log of 10^4 */
 
-/* Pairs that a scorer chose are all far from strangers, which leaves its scale open. */
-#define LOOSE_SLOPE 0.5
-
 /* Of a ratio. Products of two are still floats. */
 #define LARGEST_LOG  20.0
 #define SMALLEST_LOG (-40.0F)
 
-static const double prior_means[CG_SHARPNESS_TERMS] = {1, -0.3, -0.55};
-static const double prior_deviations[CG_SHARPNESS_TERMS] = {0.08, 1, 0.2};
+typedef struct prior {
+    double means[CG_SHARPNESS_TERMS];
+    double deviations[CG_SHARPNESS_TERMS];
+} prior;
+
+/* Few right pairs meet few near twins in a trial, so twins are taken to be common until shown rare.
+ * Pairs that a scorer chose are all far from strangers, which leaves its scale open; decoys then
+ * check its claims. */
+static const prior *prior_of(const cg_calibration *c)
+{
+    static const prior tested = {{1, -0.3, -0.8}, {0.08, 1, 0.2}};
+    static const prior self_taught = {{1, -0.3, -0.55}, {0.5, 1, 0.2}};
+    return c->self_taught > 0 ? &self_taught : &tested;
+}
 
 static double excess_of(double best)
 {
@@ -116,11 +125,10 @@ static void improve(const trial *t, cg_calibration *c)
     for (int64_t row = 0; row < m->counts[0]; row++)
         if (t->folds[row] < CG_FOLDS)
             add_row_slopes(t, row, &slopes);
-    for (int a = 0; a < CG_SHARPNESS_TERMS; a++) {
-        const bool loose = a == CG_SLOPE && c->self_taught > 0;
-        cg_add_prior(&slopes, a, c->sharpness[a] - prior_means[a],
-                     pow(loose ? LOOSE_SLOPE : prior_deviations[a], -2));
-    }
+    const prior *expected = prior_of(c);
+    for (int a = 0; a < CG_SHARPNESS_TERMS; a++)
+        cg_add_prior(&slopes, a, c->sharpness[a] - expected->means[a],
+                     pow(expected->deviations[a], -2));
     const double gain = cg_newton_step(&slopes, step, NULL);
     for (int a = 0; a < CG_SHARPNESS_TERMS; a++)
         c->sharpness[a] += 0.7 * step[a] / sqrt(1 + gain / 50);
@@ -143,7 +151,7 @@ static corregen_status fit(trial *t, cg_calibration *c, cg_arena *scratch)
     cg_random random = cg_random_stream(0, CG_RANDOM_AUDIT, 0);
     for (int fold = 0; fold < CG_FOLDS; fold++)
         CG_TRY(pull_apart(t, fold, &random));
-    memcpy(c->sharpness, prior_means, sizeof c->sharpness);
+    memcpy(c->sharpness, prior_of(c)->means, sizeof c->sharpness);
     for (int step = 0; step < STEPS; step++)
         improve(t, c);
     return CORREGEN_OK;
