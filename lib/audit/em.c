@@ -22,6 +22,7 @@ enum {
 #define TRUST_KEPT 0.5F  /* in a given pair, from one round of guesses to the next */
 #define NAMING     0.8F  /* a partner's probability */
 #define PROVEN     0.9F
+#define FLATTERY   0.14 /* of the sharpness, by a training of picked pairs alone */
 #define MOST_WRONG 0.98 /* that a later row's prior may be */
 
 /* A guess at the pairing, and what has been learned from it. */
@@ -40,6 +41,7 @@ typedef struct em {
     attempt other;
     int64_t offset;
     bool self_taught;
+    bool picked; /* the training's mended pairs are those that the last scorer was sure of */
     bool listed; /* the training is a fair sample of listed pairs */
     int64_t limit;
     int32_t *taught; /* for each row, the partner that the last training could have had */
@@ -151,9 +153,23 @@ static corregen_status settle_on_listed(em *e)
     return CORREGEN_OK;
 }
 
+/* Picked pairs are the ones without a near twin, so a trial among them is too easy. */
+static void temper_for_picking(attempt *a)
+{
+    double weights[2] = {0};
+    for (int64_t i = 0; i < a->training.count; i++)
+        weights[a->training.mended[i]] += a->training.weights[i];
+    const double picked = weights[1] / fmax(1, weights[0] + weights[1]);
+    for (int k = 0; k < 2; k++)
+        for (int term = 0; term < CG_SHARPNESS_TERMS; term++)
+            a->lesson.link.calibrations[k].sharpness[term] *= 1 - FLATTERY * picked * picked;
+}
+
 static corregen_status match_rows(em *e)
 {
     CG_TRY(cg_sharpen(e->learner, &e->best.training, &e->best.lesson));
+    if (e->picked)
+        temper_for_picking(&e->best);
     cg_use_link(e->match, &e->best.lesson.link, e->learner->host);
     return cg_match_rows(e->match, e->offset);
 }
@@ -265,6 +281,7 @@ static corregen_status alternate(em *e, cg_arena *scratch)
         if (!news || round == MOST_ROUNDS)
             return CORREGEN_OK;
         CG_TRY(try_belief(e, &e->best));
+        e->picked = true;
     }
 }
 

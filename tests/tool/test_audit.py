@@ -145,3 +145,20 @@ def test_three_views_tell_which_is_at_fault(tmp_path):
     assert faults == {"1": "0", "2": "0", "5": "2", "6": "2"}
     assert summary(tmp_path)["at_fault_counts"] == [2, 0, 2]
     assert "view 0 disagrees with all the others about 2 samples" in done.stdout
+
+
+def test_claims_hold_among_near_twins_where_nearly_all_pairs_are_wrong(tmp_path):
+    rng, rows, columns, moved = np.random.default_rng(2), 3000, 128, 2850
+    has_twins = rng.random(rows) < 0.6
+    family = np.where(has_twins, rng.integers(rows // 10, size=rows), rows + np.arange(rows))
+    samples = rng.normal(size=(2 * rows, columns))[family] + 0.3 * rng.normal(size=(rows, columns))
+    samples *= np.arange(1, columns + 1) ** -0.3
+    first, second = (
+        samples + 0.39 * rng.gamma(4, 1 / 4, size=(rows, 1)) * rng.normal(size=samples.shape)
+        for _ in range(2)
+    )
+    origin = np.r_[rng.permutation(moved), moved:rows]
+    run("audit", *save_views(tmp_path, [first, second[origin]]), "--out", tmp_path)
+    changes = [pair for pair in table(tmp_path / "pairs.csv") if pair["finding"] == "moved"]
+    assert len(changes) > moved / 5
+    assert np.mean([origin[int(pair["partner"])] == int(pair["id"]) for pair in changes]) > 0.94
