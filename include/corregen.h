@@ -42,16 +42,17 @@ extern "C" {
 /* clang-format on */
 
 /* Input past a limit is refused with CORREGEN_ERROR_LIMIT. Later releases may raise them. */
-#define CORREGEN_MAX_VIEWS     16
-#define CORREGEN_MAX_ROWS      2000000000
-#define CORREGEN_MAX_COLUMNS   16777216
-#define CORREGEN_MAX_BATCH     32768
-#define CORREGEN_MAX_CLUSTERS  4096
-#define CORREGEN_MAX_BATCHES   4096
-#define CORREGEN_MAX_LEVELS    4
-#define CORREGEN_MAX_NEIGHBORS 16777216
+#define CORREGEN_MAX_VIEWS    16
+#define CORREGEN_MAX_ROWS     2000000000
+#define CORREGEN_MAX_COLUMNS  16777216
+#define CORREGEN_MAX_BATCH    32768 /* the rows of a training step */
+#define CORREGEN_MAX_CLUSTERS 4096
+#define CORREGEN_MAX_BATCHES  4096 /* the runs, donors or sites of a study */
 /* Of one view's encoder. */
 #define CORREGEN_MAX_PARAMETERS 1000000000
+
+/* The width of corregen_results' `levels`. Hosts size buffers by it, so it never changes. */
+#define CORREGEN_MAX_LEVELS 4
 
 /* ---- Status and version --------------------------------------------------------------------- */
 
@@ -503,7 +504,7 @@ CORREGEN_API void corregen_audit_free(corregen_audit *audit);
 CORREGEN_API const corregen_settings *corregen_audit_settings(const corregen_audit *audit);
 
 /* Judges other rows, unless the views are plainly in another order than at the fit. Of `settings`
- * it reads only threads, kernels and blas_threads. */
+ * it reads only threads, kernels, blas_threads, the watcher and the scorer. */
 CORREGEN_API corregen_status corregen_audit_judge(const corregen_audit *audit,
                                                   const corregen_data *data,
                                                   const corregen_settings *settings,
@@ -846,7 +847,7 @@ CORREGEN_API void corregen_model_free(corregen_model *model);
 /* Assigns and audits new rows. A row's cluster depends on the rows predicted with it only if they
  * are of one batch that the fit has not seen. Data is refused if most of its rows are unfamiliar,
  * and would be familiar with the views in another order. Of `settings` it reads only threads,
- * kernels and blas_threads. */
+ * kernels, blas_threads, the watcher and the scorer. */
 CORREGEN_API corregen_status corregen_model_predict(const corregen_model *model,
                                                     const corregen_data *data,
                                                     const corregen_settings *settings,

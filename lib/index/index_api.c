@@ -17,7 +17,8 @@
 enum {
     TASK_ROWS = 32,
     APPROXIMATE_ROWS = 1 << 16, /* queries at once */
-    ORIGIN_ROWS = 15
+    ORIGIN_ROWS = 15,
+    MOST_NEIGHBORS = 1 << 24
 };
 
 /* Below this squared length, no squared distance between two rows overflows. */
@@ -257,7 +258,7 @@ corregen_status corregen_neighbors(const corregen_matrix *points, const corregen
                                    const corregen_allocator *allocator, int64_t *neighbors,
                                    float *distances)
 {
-    CG_TRY(cg_check_count(count, 1, CORREGEN_MAX_NEIGHBORS, "count"));
+    CG_TRY(cg_check_count(count, 1, MOST_NEIGHBORS, "count"));
     return find(
         (search){.recall = 1, .count = count, .neighbors = neighbors, .distances = distances},
         points, queries, metric, settings, allocator);

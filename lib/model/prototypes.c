@@ -9,8 +9,8 @@
 
 enum {
     RUN = CG_LEAST_AVERAGED,
-    CROWD = 10 * RUN, /* so many rows make a mean even if a view repeats among them */
-    CLUSTER_TO_NEIGHBORHOOD = 12
+    CROWD = 10 * RUN,      /* so many rows make a mean even if a view repeats among them */
+    LEAST_PER_PLACING = 12 /* prototypes of each cluster, for each one that places a row */
 };
 
 typedef struct grouping {
@@ -100,7 +100,7 @@ static void replace_by_means(const grouping *g, const float *values, int64_t str
  * cannot outvote a cluster's own. */
 static int64_t placing_prototypes(const grouping *g, int64_t neighbors)
 {
-    const int64_t fitting = g->smallest_cluster / RUN / CLUSTER_TO_NEIGHBORHOOD;
+    const int64_t fitting = g->smallest_cluster / RUN / LEAST_PER_PLACING;
     return cg_max(cg_divide_up(neighbors, RUN), cg_min(neighbors, fitting));
 }
 
